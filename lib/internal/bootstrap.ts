@@ -1,0 +1,48 @@
+// The root of the snapshot. Its exports are the hooks of src/engine/runtime.hpp, and whatever it
+// imports is evaluated at build time.
+import { setContext } from 'gyre:internal/context';
+import { drain } from 'gyre:internal/dispatch';
+import 'gyre:internal/globals';
+import { lazy, runStartActions } from 'gyre:internal/lazy';
+import { prepareStackTrace } from 'gyre:internal/stack-trace';
+import { scheduleDrain } from 'gyre:internal/timers/immediate';
+import { reportUncaught, type Site } from 'gyre:internal/uncaught';
+
+export { dispatch, drain } from 'gyre:internal/dispatch';
+export { trackRejection } from 'gyre:internal/rejections';
+export { settleRequest } from 'gyre:internal/request';
+export { formatStack } from 'gyre:internal/stack-trace';
+
+const life = lazy(() => import('gyre:internal/process/life'));
+const main = lazy(() => import('gyre:internal/modules/main'));
+
+Object.defineProperty(Error, 'prepareStackTrace', {
+  value: prepareStackTrace,
+  writable: true,
+  configurable: true,
+});
+
+export function start(): void {
+  runStartActions();
+  life().begin();
+  main().runMain();
+  drain();
+}
+
+export function uncaught(error: unknown, site: Site | undefined): void {
+  reportUncaught(error, 'uncaughtException', site);
+  // The throw cut a drain short, or came in place of one.
+  scheduleDrain();
+}
+
+export function beforeExit(): void {
+  setContext(undefined);
+  life().emitBeforeExit();
+  drain();
+}
+
+/** Does not return. */
+export function exit(): void {
+  setContext(undefined);
+  life().finish();
+}

@@ -1,0 +1,39 @@
+// The modules that programs may ask for by name: lib/node as "node:", and lib/gyre as "gyre:".
+import { once } from 'gyre:internal/lazy';
+import * as engine from 'gyre:native/engine';
+
+// The linker passes it to every module.
+declare const require: (name: string) => { default: unknown };
+
+const PREFIX_ONLY = ['sea', 'sqlite', 'test', 'test/reporters'];
+
+/** From each accepted spelling to the library's name for the module. */
+const spellings = once(() => {
+  const table = new Map<string, string>();
+  for (const name of engine.libraryNames()) {
+    const [, scheme, id] = /^gyre:(node|gyre)\/(.*)/.exec(name) ?? [];
+    if (scheme === undefined) continue;
+    table.set(`${scheme}:${id}`, name);
+    if (scheme === 'node' && !PREFIX_ONLY.includes(id)) table.set(id, name);
+  }
+  return table;
+});
+// Into the snapshot.
+spellings();
+
+export function isBuiltin(specifier: string): boolean {
+  return spellings().has(specifier);
+}
+
+/** What `require(specifier)` gives, or undefined if it names no built-in module. */
+export function loadBuiltin(specifier: string): unknown {
+  const name = spellings().get(specifier);
+  return name === undefined ? undefined : require(name).default;
+}
+
+/** Node's modules, each by its shortest spelling. */
+export function builtinNames(): string[] {
+  return [...spellings().keys()].filter(
+    (name) => !name.startsWith('gyre:') && !spellings().has(name.match(/^node:(.*)/)?.[1] ?? ''),
+  );
+}

@@ -1,0 +1,36 @@
+// The global object's properties. Most load their module when first read.
+import { defineLazy, lazy } from 'gyre:internal/lazy';
+import { queueMicrotask } from 'gyre:internal/ticks';
+import { clearImmediate, setImmediate } from 'gyre:internal/timers/immediate';
+import { clearInterval, clearTimeout, setInterval, setTimeout } from 'gyre:internal/timers/timeout';
+
+/** As in browsers and Node, classes are hidden from enumeration and most functions are not. */
+function expose<Module>(
+  module: () => Module,
+  hidden: (keyof Module)[],
+  enumerable: (keyof Module)[] = [],
+): void {
+  for (const name of hidden) defineLazy(globalThis, name, () => module()[name], false);
+  for (const name of enumerable) defineLazy(globalThis, name, () => module()[name], true);
+}
+
+Object.defineProperty(globalThis, Symbol.toStringTag, { value: 'global', configurable: true });
+Object.assign(globalThis, {
+  global: globalThis,
+  clearImmediate,
+  setImmediate,
+  clearInterval,
+  clearTimeout,
+  setInterval,
+  setTimeout,
+  queueMicrotask,
+});
+
+expose(lazy(() => import('gyre:internal/process/process')), ['process']);
+expose(lazy(() => import('gyre:internal/console/global')), ['console']);
+expose(lazy(() => import('gyre:internal/buffer/buffer')), ['Buffer']);
+expose(lazy(() => import('gyre:web/abort')), ['AbortController', 'AbortSignal']);
+expose(lazy(() => import('gyre:web/dom-exception')), ['DOMException']);
+expose(lazy(() => import('gyre:web/event')), ['Event', 'CustomEvent']);
+expose(lazy(() => import('gyre:web/event-target')), ['EventTarget']);
+expose(lazy(() => import('gyre:web/url')), ['URL']);

@@ -1,0 +1,44 @@
+#include "engine/convert.hpp"
+
+namespace gyre::js {
+namespace {
+
+template <class Buffer>
+std::span<std::byte> whole(v8::Local<Buffer> buffer) {
+  return {static_cast<std::byte*>(buffer->Data()), buffer->ByteLength()};
+}
+
+}  // namespace
+
+bool memory_of(Value value, std::span<std::byte>& out) {
+  if (value->IsArrayBufferView()) {
+    auto view = value.As<v8::ArrayBufferView>();
+    const std::size_t size = view->ByteLength();
+    // Buffer() moves a small array off the heap, where the collector cannot relocate it.
+    auto* start = static_cast<std::byte*>(view->Buffer()->Data());
+    out = size == 0 ? std::span<std::byte>() : std::span(start + view->ByteOffset(), size);
+  } else if (value->IsArrayBuffer()) {
+    out = whole(value.As<v8::ArrayBuffer>());
+  } else if (value->IsSharedArrayBuffer()) {
+    out = whole(value.As<v8::SharedArrayBuffer>());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Value make_array(v8::Isolate* isolate, std::span<Value> elements) {
+  if (std::ranges::any_of(elements, [](Value element) { return element.IsEmpty(); })) return {};
+  return v8::Array::New(isolate, elements.data(), elements.size());
+}
+
+Value element_of(Runtime& runtime, Value array, std::uint32_t index) {
+  return array.As<v8::Object>()->Get(runtime.context(), index).FromMaybe(Value());
+}
+
+Value property_of(Runtime& runtime, Value object, std::string_view name) {
+  auto key = intern(runtime.isolate(), name);
+  return object.As<v8::Object>()->Get(runtime.context(), key).FromMaybe(Value());
+}
+
+}  // namespace gyre::js
