@@ -3,7 +3,6 @@
 #include <v8-script.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "engine/module.hpp"
 #include "gyre/check.hpp"
@@ -11,43 +10,82 @@
 namespace gyre::js {
 namespace {
 
-constexpr std::size_t alignment = 16;  // V8 copies a code cache that is not aligned.
-
-std::size_t padded(std::size_t size) { return (size + alignment - 1) / alignment * alignment; }
-
-ArchiveEntry take_entry(std::string_view& archive) {
-  const std::string_view header = archive.substr(0, archive.find('\n'));
-  const std::size_t space = header.find(' ');
-  GYRE_CHECK(space != std::string_view::npos);
-  std::size_t size = 0;
-  std::from_chars(header.begin() + space + 1, header.end(), size);
-  const std::size_t start = padded(header.size() + 1);
-  GYRE_CHECK(start + padded(size) <= archive.size());
-  const ArchiveEntry entry{header.substr(0, space), archive.substr(start, size)};
-  archive.remove_prefix(start + padded(size));
-  return entry;
-}
+using Compiler = v8::ScriptCompiler;
 
 // Packages that tidy stack traces know the runtime's own frames by the prefix "node:".
 std::string script_name(std::string_view name) {
-  name.remove_prefix(std::string_view(name.starts_with("gyre:node/") ? "gyre:node/" : "gyre:").size());
-  return "node:" + std::string(name);
+  for (const std::string_view prefix : {"gyre:node/", "gyre:"}) {
+    if (name.starts_with(prefix)) return "node:" + std::string(name.substr(prefix.size()));
+  }
+  return "node:internal/deps/" + std::string(name);
 }
 
 }  // namespace
 
-void append_entry(std::string& archive, ArchiveEntry entry) {
-  archive.append(entry.name).append(" ").append(std::to_string(entry.content.size())).append("\n");
-  archive.resize(padded(archive.size()));
-  archive.append(entry.content);
-  archive.resize(padded(archive.size()));
-}
-
 Library::Library(std::string_view archive)
     : allocator_(v8::ArrayBuffer::Allocator::NewDefaultAllocator()) {
-  // The table of contents would touch every page of the archive if it were spread through it.
-  std::string_view contents = take_entry(archive).content;
-  (void)contents;
+  const std::vector<ArchiveEntry> entries = read_archive(archive);
+  for (const ArchiveEntry& entry : entries) {
+    if (!entry.name.starts_with('#')) sources_.emplace_back(entry);
+  }
+  auto uncached = sources_.begin();
+  for (const auto& [name, content] : entries) {
+    if (name == snapshot_entry) use_snapshot(content);
+    if (name.starts_with(cache_prefix)) (uncached++)->cache = content;  // Both are sorted.
+  }
+
+  for (const NamedModule& named : native_modules()) {
+    for (const Module::Export& exported : named.module.exports()) {
+      external_references_.push_back(reinterpret_cast<std::intptr_t>(exported.callback));
+    }
+  }
+  for (v8::String::ExternalOneByteStringResource& source : sources_) {
+    external_references_.push_back(reinterpret_cast<std::intptr_t>(&source));
+  }
+  external_references_.push_back(0);
+}
+
+std::vector<std::string_view> Library::names() const {
+  std::vector<std::string_view> names;
+  names.reserve(sources_.size());
+  for (const Source& source : sources_) names.push_back(source.name);
+  return names;
+}
+
+Library::Source* Library::find(std::string_view name) const {
+  auto found = std::ranges::lower_bound(sources_, name, {}, &Source::name);
+  return found != sources_.end() && found->name == name ? &*found : nullptr;
+}
+
+v8::MaybeLocal<v8::Function> Library::compile(v8::Local<v8::Context> context,
+                                              std::string_view name) const {
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  Source* module = find(name);
+  GYRE_CHECK(module != nullptr);
+  auto options = name.starts_with("gyre:") ? Compiler::kEagerCompile : Compiler::kNoCompileOptions;
+  std::unique_ptr<Compiler::CachedData> cache;
+  if (!module->cache.empty()) {
+    // V8 rejects it, and compiles the source, if the command line has changed V8's flags.
+    options = Compiler::kConsumeCodeCache;
+    cache = std::make_unique<Compiler::CachedData>(
+        reinterpret_cast<const std::uint8_t*>(module->cache.data()), module->cache.size());
+  }
+  Compiler::Source source(v8::String::NewExternalOneByte(isolate, module).ToLocalChecked(),
+                          v8::ScriptOrigin(intern(isolate, script_name(name))), cache.release());
+  auto parameter = intern(isolate, "require");
+  return Compiler::CompileFunction(context, &source, 1, &parameter, 0, nullptr, options);
+}
+
+v8::Isolate::CreateParams Library::isolate_parameters() const {
+  v8::Isolate::CreateParams parameters;
+  parameters.array_buffer_allocator_shared = allocator_;
+  parameters.external_references = external_references_.data();
+  if (snapshot_.data != nullptr) parameters.snapshot_blob = &snapshot_;
+  return parameters;
+}
+
+void Library::use_snapshot(std::string_view snapshot) {
+  snapshot_ = {snapshot.data(), static_cast<int>(snapshot.size())};
 }
 
 }  // namespace gyre::js

@@ -3,19 +3,13 @@
 
 #include <v8-snapshot.h>
 
+#include <deque>
 #include <vector>
 
+#include "engine/archive.hpp"
 #include "engine/values.hpp"
 
 namespace gyre::js {
-
-// An archive is a run of entries, each "NAME SIZE\n" and that many bytes, with both parts padded to
-// a multiple of 16. tools/link.ts writes one of sources, and the packer adds to it.
-struct ArchiveEntry {
-  std::string_view name;
-  std::string_view content;
-};
-void append_entry(std::string& archive, ArchiveEntry entry);
 
 class Library {
  public:
@@ -24,14 +18,15 @@ class Library {
 
   // The archive must outlive every isolate, whose strings point into it.
   explicit Library(std::string_view archive);
+  Library(const Library&) = delete;
 
   // Such as "gyre:node/fs", in order.
   [[nodiscard]] std::vector<std::string_view> names() const;
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
 
-  // A module as a function of (exports, require). `eager` compiles the functions within it too.
-  v8::MaybeLocal<v8::Function> compile(v8::Local<v8::Context> context, std::string_view name,
-                                       bool eager = false) const;
+  // A module as a function of `require`. With no cache for it, the functions within are compiled
+  // too, but for a bundled package's: most of those never run.
+  v8::MaybeLocal<v8::Function> compile(v8::Local<v8::Context> context, std::string_view name) const;
 
   // What an isolate needs to start from the snapshot, or to make it.
   [[nodiscard]] v8::Isolate::CreateParams isolate_parameters() const;
@@ -43,6 +38,7 @@ class Library {
     explicit Source(ArchiveEntry entry) : name(entry.name), text(entry.content) {}
     [[nodiscard]] const char* data() const override { return text.data(); }
     [[nodiscard]] std::size_t length() const override { return text.size(); }
+    [[nodiscard]] bool IsCacheable() const override { return true; }
     void Dispose() override {}
 
     std::string_view name;
@@ -52,7 +48,7 @@ class Library {
 
   [[nodiscard]] Source* find(std::string_view name) const;
 
-  std::vector<std::unique_ptr<Source>> sources_;
+  mutable std::deque<Source> sources_;  // V8 wants them mutable, and changes none.
   std::vector<std::intptr_t> external_references_;
   v8::StartupData snapshot_{nullptr, 0};
   std::shared_ptr<v8::ArrayBuffer::Allocator> allocator_;

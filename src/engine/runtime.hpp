@@ -46,12 +46,23 @@ class State {
 };
 
 // The functions of lib/internal/bootstrap.ts that the engine calls.
-enum class Hook : std::uint8_t { start, dispatch, settle, uncaught, rejection, before_exit, exit, count };
+enum class Hook : std::uint8_t {
+  start,
+  dispatch,
+  drain,
+  settle,
+  uncaught,
+  rejection,
+  format_stack,
+  before_exit,
+  exit,
+  count
+};
 
 class Runtime {
  public:
-  // Takes over an isolate that is allocated but not yet initialised.
-  Runtime(Engine& engine, Loop& loop, Launch launch, v8::Isolate* isolate);
+  // Its isolate is allocated, and is initialised by run() or by the snapshot's maker.
+  Runtime(Engine& engine, Loop& loop, Launch launch);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
@@ -68,6 +79,9 @@ class Runtime {
   [[nodiscard]] Instant time_origin() const { return time_origin_; }
   // True while the snapshot is being made, when native code may keep nothing.
   [[nodiscard]] bool snapshotting() const { return snapshotting_; }
+
+  // True once JavaScript may run no more.
+  [[nodiscard]] bool stopping() const { return stopping_; }
 
   List<Native>& natives() { return natives_; }
   List<PoolCallLink>& pool_calls() { return pool_calls_; }
@@ -111,6 +125,7 @@ class Runtime {
   void restore();
   void run_loop();
   bool enter(Hook which);
+  void install_callbacks();
 
   static inline thread_local constinit Runtime* current_ = nullptr;
 
@@ -120,6 +135,7 @@ class Runtime {
   Launch launch_;
   Instant time_origin_;
   bool snapshotting_ = false;
+  bool stopping_ = false;
   std::shared_ptr<TaskRunner> tasks_;
   v8::Global<v8::Context> context_;
   std::array<v8::Global<v8::Function>, static_cast<std::size_t>(Hook::count)> hooks_;

@@ -1,0 +1,94 @@
+#include "cli/flags.hpp"
+
+#include <algorithm>
+
+namespace gyre::cli {
+namespace {
+
+constexpr bool command_line_only = true;
+
+constexpr Flag flags[] = {
+    {"--eval", "CODE", "run CODE instead of a file", "-e", command_line_only},
+    {"--print", "", "like --eval, and print the result", "-p", command_line_only},
+    {"--check", "", "check the file's syntax and do not run it", "-c", command_line_only},
+    {"--interactive", "", "start the REPL even without a terminal", "-i", command_line_only},
+    {"--version", "", "print the version of Node that gyre matches", "-v", command_line_only},
+    {"--help", "", "print this text", "-h", command_line_only},
+
+    {"--backend", "auto|epoll|io_uring", "how the loop talks to the kernel"},
+    {"--list-backends", "", "print the back ends that work here", "", command_line_only},
+    {"--pool", "lanes|shared", "a lane for each kind of job, or Node's one queue"},
+
+    {"--require", "MODULE", "load a CommonJS module first", "-r"},
+    {"--import", "MODULE", "load an ES module first"},
+    {"--conditions", "NAME", "add a condition for package exports", "-C"},
+    {"--input-type", "TYPE", "read --eval or stdin as commonjs or module"},
+    {"--preserve-symlinks", "", "do not resolve links in modules' paths"},
+    {"--preserve-symlinks-main", "", "do not resolve links in the entry file's path"},
+    {"--enable-source-maps", "", "show original positions in stack traces"},
+    {"--env-file", "FILE", "read environment variables from a file", "", command_line_only},
+    {"--env-file-if-exists", "FILE", "the same, if the file exists", "", command_line_only},
+    {"--title", "TEXT", "set process.title"},
+
+    {"--unhandled-rejections", "throw|strict|warn|warn-with-error-code|none",
+     "what an unhandled rejection does"},
+    {"--no-warnings", "", "print no warnings"},
+    {"--disable-warning", "CODE", "print no warnings of this code or type"},
+    {"--trace-warnings", "", "print stacks with warnings"},
+    {"--no-deprecation", "", "print no deprecation warnings"},
+    {"--pending-deprecation", "", "warn of deprecations to come too"},
+    {"--trace-deprecation", "", "print stacks with deprecation warnings"},
+    {"--throw-deprecation", "", "throw deprecation warnings"},
+
+    {"--test", "", "run the test files that the arguments match", "", command_line_only},
+    {"--test-name-pattern", "REGEXP", "run only the tests whose names match"},
+    {"--test-skip-pattern", "REGEXP", "skip the tests whose names match"},
+    {"--test-only", "", "run only the tests marked `only`"},
+    {"--test-reporter", "NAME", "spec, tap, dot, junit or a module"},
+    {"--test-reporter-destination", "FILE", "where a reporter writes"},
+    {"--test-concurrency", "N", "how many test files run at once"},
+    {"--test-timeout", "MS", "fail a test that takes longer"},
+
+    {"--experimental-vm-modules"},
+    {"--experimental-strip-types"},
+    {"--experimental-require-module"},
+    {"--experimental-detect-module"},
+    {"--experimental-json-modules"},
+    {"--experimental-modules"},
+};
+
+}  // namespace
+
+std::span<const Flag> known_flags() { return flags; }
+
+const Flag* find_flag(std::string_view name) {
+  const Flag* found = std::ranges::find_if(
+      flags, [&](const Flag& flag) { return flag.name == name || flag.alias == name; });
+  return found != std::end(flags) ? found : nullptr;
+}
+
+std::string help_text() {
+  constexpr std::size_t column = 36;
+  std::string text = "gyre " GYRE_VERSION R"(: runs Node.js programs
+
+Usage: gyre [flags] FILE [arguments]
+       gyre [flags]                   a script on stdin, or the REPL on a terminal
+
+)";
+  for (const Flag& flag : flags) {
+    if (flag.help.empty()) continue;
+    std::string usage = "  ";
+    if (!flag.alias.empty()) usage.append(flag.alias).append(", ");
+    usage.append(flag.name).append(" ").append(flag.value);
+    if (usage.size() >= column) usage.append("\n").append(column, ' ');
+    usage.resize(std::max(usage.size(), column), ' ');
+    text.append(usage).append(flag.help).append("\n");
+  }
+  return text + R"(
+A flag takes `--name value` or `--name=value`, also from GYRE_OPTIONS and NODE_OPTIONS.
+V8's flags, such as --max-old-space-size=MB and --expose-gc, work too.
+UV_THREADPOOL_SIZE (1 to 1024) fixes the number of threads in each lane.
+)";
+}
+
+}  // namespace gyre::cli

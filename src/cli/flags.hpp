@@ -1,0 +1,23 @@
+// The flags that gyre takes. Any other is offered to V8.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace gyre::cli {
+
+struct Flag {
+  std::string_view name;
+  std::string_view value;  // What --help calls it, or the choices as "a|b". Empty for a switch.
+  std::string_view help;   // Empty for a flag of Node's that changes nothing in gyre.
+  std::string_view alias;
+  bool command_line_only = false;  // Refused in NODE_OPTIONS and GYRE_OPTIONS.
+};
+
+std::span<const Flag> known_flags();
+// By its name or alias. Null if there is none.
+const Flag* find_flag(std::string_view name);
+std::string help_text();
+
+}  // namespace gyre::cli
