@@ -1,0 +1,39 @@
+// The options of util.inspect, apart from it so that reading them loads nothing.
+
+/** A method under this key chooses how its object is shown. */
+export const customInspect: unique symbol = Symbol.for('nodejs.util.inspect.custom');
+
+export type Stylize = (text: string, role: string) => string;
+
+export interface Settings {
+  stylize: Stylize;
+  showHidden: boolean;
+  depth: number | null;
+  colors: boolean;
+  customInspect: boolean;
+  showProxy: boolean;
+  maxArrayLength: number;
+  maxStringLength: number;
+  breakLength: number;
+  compact: boolean | number;
+  sorted: boolean | ((a: string, b: string) => number);
+  getters: boolean | 'get' | 'set';
+  numericSeparator: boolean;
+}
+
+export type InspectOptions = Partial<Settings>;
+
+export const defaultOptions: Omit<Settings, 'stylize'> = Object.seal({
+  showHidden: false,
+  depth: 2,
+  colors: false,
+  customInspect: true,
+  showProxy: false,
+  maxArrayLength: 100,
+  maxStringLength: 10_000,
+  breakLength: 80,
+  compact: 3,
+  sorted: false,
+  getters: false,
+  numericSeparator: false,
+});

@@ -1,0 +1,4 @@
+// node:console
+import { console } from 'gyre:internal/console/global';
+
+export default console;
