@@ -1,0 +1,67 @@
+// Makes build/gyre-VERSION-linux-ARCH.tar.gz: the executable, the toolchain's libraries that it
+// loads, and their licences. Usage: node tools/package.ts TOOLCHAIN
+import { execFileSync } from 'node:child_process';
+import { cpSync, globSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+
+interface CondaPackage {
+  name: string;
+  license: string;
+  files: string[];
+  extracted_package_dir: string;
+}
+
+const root = join(import.meta.dirname, '..');
+const toolchain = realpathSync(process.argv[2]);
+const executable = join(root, 'build/gyre');
+
+const run = (program: string, ...args: string[]): string =>
+  execFileSync(program, args, { encoding: 'utf8' }).trim();
+const readJson = <T>(file: string): T => JSON.parse(readFileSync(file, 'utf8'));
+
+const name = `gyre-${run(executable, '-p', 'process.versions.gyre')}-linux-${process.arch}`;
+const stage = join(root, 'build/package', name);
+
+/** The C library is the system's. Everything else comes from the toolchain. */
+function loadedLibraries(): string[] {
+  return [...run('ldd', executable).matchAll(/=> (.*) \(0x/g)]
+    .map(([, path]) => path)
+    .filter((path) => realpathSync(path).startsWith(toolchain));
+}
+
+function copyWithSearchPath(from: string, to: string, searchPath: string): void {
+  cpSync(realpathSync(from), join(stage, to));
+  run('patchelf', '--force-rpath', '--set-rpath', searchPath, join(stage, to));
+}
+
+function copyLicences(libraries: string[]): void {
+  const shipped = libraries.map((path) => relative(toolchain, realpathSync(path)));
+  for (const record of globSync(join(toolchain, 'conda-meta/*.json'))) {
+    const { name, files, extracted_package_dir: unpacked } = readJson<CondaPackage>(record);
+    if (!shipped.some((file) => files.includes(file))) continue;
+    // GCC's libraries keep theirs among their files.
+    const folders = globSync(['info/licenses', 'share/licenses/*'], { cwd: unpacked });
+    if (folders.length === 0) throw new Error(`found no licence for ${name} in ${unpacked}`);
+    for (const folder of folders) {
+      cpSync(join(unpacked, folder), join(stage, 'licenses', name), { recursive: true });
+    }
+  }
+  const { dependencies } = readJson<{ dependencies: object }>(join(root, 'package.json'));
+  for (const name of Object.keys(dependencies)) {
+    for (const file of globSync(join(root, 'node_modules', name, 'LICEN[CS]E*'))) {
+      cpSync(file, join(stage, 'licenses', name, basename(file)));
+    }
+  }
+  cpSync(join(root, 'LICENSE'), join(stage, 'LICENSE'));
+}
+
+rmSync(join(root, 'build/package'), { recursive: true, force: true });
+mkdirSync(stage, { recursive: true });
+const libraries = loadedLibraries();
+copyWithSearchPath(executable, 'bin/gyre', '$ORIGIN/../lib');
+for (const library of libraries) copyWithSearchPath(library, `lib/${basename(library)}`, '$ORIGIN');
+copyLicences(libraries);
+
+const tarball = join(root, 'build', `${name}.tar.gz`);
+run('tar', '--create', '--gzip', '--file', tarball, '--directory', join(stage, '..'), name);
+console.log(relative(root, tarball));
