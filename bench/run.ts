@@ -1,6 +1,5 @@
 // Runs the programs of work/ on each runtime in turn, and prints medians and ratios to Node.
 // Usage: ./dev bench [--rounds N] [--runtimes a,b] [NAME...]
-import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -59,7 +58,6 @@ const known = readdirSync(here('work'))
   .map((file) => basename(file, '.cjs'));
 const unknown = positionals.find((program) => !known.includes(program));
 if (unknown) fail(`no program is called ${unknown}. There are: ${known.join(', ')}`);
-if (spawnSync('wrk', ['--version']).error) fail('install wrk, which loads the servers');
 
 console.log('Lower is better. In brackets: speed relative to Node.');
 for (const program of positionals.length > 0 ? positionals : known) {
