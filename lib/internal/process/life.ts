@@ -1,0 +1,102 @@
+// The stages of a process: taking in its command line, running out of work, and ending.
+import { lazy } from 'gyre:internal/lazy';
+import { flagValue, launch } from 'gyre:internal/options';
+import { handleUncaught } from 'gyre:internal/process/exceptions';
+import { emitExit, reallyExit } from 'gyre:internal/process/exit';
+import { thread } from 'gyre:internal/process/object';
+import { process } from 'gyre:internal/process/process';
+import { printError } from 'gyre:internal/process/stdio';
+import { setRejectionPolicy } from 'gyre:internal/rejections';
+import { reportUncaught, setUncaughtPolicy } from 'gyre:internal/uncaught';
+import * as engine from 'gyre:native/engine';
+import * as native from 'gyre:native/process';
+
+const envFiles = lazy(() => import('gyre:internal/process/env-file'));
+const parentChannel = lazy(() => import('gyre:internal/child-process/parent'));
+const rejectionModes = lazy(() => import('gyre:internal/process/rejection-modes'));
+const warningPrinter = lazy(() => import('gyre:internal/process/print-warning'));
+const diagnosis = lazy(() => import('gyre:internal/process/report'));
+
+const STATUS = { invalidArgument: 9, unsettledAwait: 13 };
+
+/** In milliseconds since the time origin, or -1 until reached. */
+export const milestones = { begun: -1, bootstrapped: -1, loopEnded: -1 };
+
+function refuse(problem: string): void {
+  printError(`${process.argv0}: ${problem}\n`);
+  reallyExit(STATUS.invalidArgument);
+}
+
+function setSwitch(name: string): void {
+  Object.defineProperty(process, name, { value: true, enumerable: true, configurable: true, writable: true });
+}
+
+function loadEnvFiles(): void {
+  const problem = thread.isMain ? envFiles().loadFromFlags() : undefined;
+  if (problem !== undefined) refuse(problem);
+}
+
+const FLAG_ACTIONS: Record<string, ((value: string) => void) | undefined> = {
+  '--no-warnings': () => setSwitch('noProcessWarnings'),
+  '--no-deprecation': () => setSwitch('noDeprecation'),
+  '--throw-deprecation': () => setSwitch('throwDeprecation'),
+  '--trace-deprecation': () => setSwitch('traceDeprecation'),
+  '--trace-warnings': () => setSwitch('traceProcessWarnings'),
+  '--report-on-signal': () => diagnosis(),
+  '--title'(title) {
+    process.title = title;
+  },
+};
+
+function onWarning(warning: Error): void {
+  warningPrinter().printWarning(warning);
+}
+
+export function begin(): void {
+  milestones.begun = native.now();
+  const { argv0, execArgv, arguments: rest, flags } = launch();
+  process.argv0 = argv0;
+  process.execArgv = [...execArgv];
+  process.execPath = native.executablePath();
+  process.argv = [process.execPath, ...rest];
+  process.pid = native.pid();
+  setUncaughtPolicy(handleUncaught);
+  setRejectionPolicy({
+    unhandled: (rejection) => rejectionModes().unhandled(rejection),
+    handledLate: (rejection) => rejectionModes().handledLate(rejection),
+  });
+  for (const [name, value] of flags) FLAG_ACTIONS[name]?.(value);
+  if ((flagValue('--env-file') ?? flagValue('--env-file-if-exists')) !== undefined) loadEnvFiles();
+  if (!process.noProcessWarnings && native.getVariable('NODE_NO_WARNINGS') !== '1') {
+    process.on('warning', onWarning);
+  }
+  if (thread.isMain && native.getVariable('NODE_CHANNEL_FD')) parentChannel().connectToParent();
+  milestones.bootstrapped = native.now();
+}
+
+export function emitBeforeExit(): void {
+  process.emit('beforeExit', process.exitCode ?? 0);
+}
+
+let warnOfUnsettledEntry: (() => void) | undefined;
+
+/** While a warning is set, the entry module is still awaiting, and to end is a failure. */
+export function setUnsettledEntry(warn: (() => void) | undefined): void {
+  warnOfUnsettledEntry = warn;
+}
+
+/** The loop has nothing left to do. Does not return. */
+export function finish(): void {
+  milestones.loopEnded = native.now();
+  try {
+    if (warnOfUnsettledEntry !== undefined && !process.exitCode) {
+      warnOfUnsettledEntry();
+      process.exitCode = STATUS.unsettledAwait;
+    }
+    emitExit();
+    engine.runMicrotasks();
+  } catch (error) {
+    reportUncaught(error);
+  }
+  reallyExit(process.exitCode);
+}

@@ -1,0 +1,4 @@
+// node:process
+import { process } from 'gyre:internal/process/process';
+
+export default process;
