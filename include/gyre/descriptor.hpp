@@ -45,6 +45,7 @@ struct Channel : ListNode {  // Listed while `ready` waits to be delivered.
   DescriptorKind kind = DescriptorKind::unknown;
   Events wanted = 0;
   Events ready = 0;
+  bool holds_address = false;  // It listens or is bound, so it must end with the process.
 };
 
 // The base of the handles that wait on a descriptor.

@@ -107,19 +107,24 @@ class Timer final : public Handle {
   Timer(Loop& loop, Callback<> callback) : Handle(loop), callback_(callback) {}
   ~Timer() override { stop(); }
 
-  // Either replaces an earlier deadline.
+  // Each replaces an earlier deadline.
   void start(Duration delay);
-  void start_at(Instant deadline);
+  // Poll may sleep up to `slack` past the deadline, so that timers close together share a wake-up.
+  // Any timers pass still runs the timer once it is due.
+  void start_at(Instant deadline, Duration slack = {});
   void stop();
   // As last set.
   [[nodiscard]] Instant deadline() const { return deadline_; }
 
  private:
+  friend class TimerHeap;
+
   void on_turn() override;
   void on_close() override { stop(); }
 
   std::uint32_t position_ = 0;  // In the loop's heap, which counts from 1.
   Instant deadline_;
+  Duration slack_{};
   Callback<> callback_;
 };
 

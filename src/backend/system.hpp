@@ -1,0 +1,17 @@
+// What the back ends over a real POSIX kernel share: its clocks and its sockets.
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace gyre {
+
+class SystemBackend : public Backend {
+ public:
+  [[nodiscard]] Instant now() const final { return std::chrono::steady_clock::now(); }
+  [[nodiscard]] WallTime wall_clock() const final { return std::chrono::system_clock::now(); }
+};
+
+// Fills any gap among descriptors 0 to 2, and has a broken pipe fail with EPIPE.
+void prepare_process();
+
+}  // namespace gyre

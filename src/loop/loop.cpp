@@ -1,0 +1,69 @@
+// The public face of a loop.
+#include "gyre/loop.hpp"
+
+#include "loop/core.hpp"
+#include "pool/lane.hpp"
+
+namespace gyre {
+
+const char* phase_name(Phase phase) {
+  static constexpr std::array names{"none",    "timers", "pending", "idle",
+                                    "prepare", "poll",   "check",   "close"};
+  return names[static_cast<std::size_t>(phase)];
+}
+
+Result<std::unique_ptr<Loop>> Loop::create(LoopOptions options) {
+  auto backend = make_backend(options.backend);
+  if (!backend) return std::unexpected(backend.error());
+  return std::make_unique<Loop>(std::move(*backend));
+}
+
+Loop::Loop(std::unique_ptr<Backend> backend)
+    : core_(std::make_unique<LoopCore>(std::move(backend))) {}
+
+Loop::~Loop() { settle_jobs(); }
+
+void Loop::run() { core_->run(); }
+
+bool Loop::run_once(Duration patience) {
+  core_->run_once(patience);
+  return alive();
+}
+
+void Loop::stop() { core_->stop(); }
+
+bool Loop::alive() const { return core_->alive(); }
+
+void Loop::submit(Lane& lane, Job& job) {
+  core_->enrol(lane, job);
+  core_->backend().start_job(job);
+}
+
+void Loop::run_inline(Lane& lane, Job& job) {
+  core_->enrol(lane, job);
+  PoolLane::of(job).count_inlined();
+  job.run();
+  core_->inbox().deliver(job);
+}
+
+bool Loop::cancel(Job& job) { return core_->cancel(job); }
+
+bool Loop::settle_jobs(Duration patience) { return core_->settle_jobs(patience); }
+
+void Loop::set_observer(LoopObserver* observer) { core_->set_observer(observer); }
+
+Instant Loop::now() const { return core_->backend().now(); }
+
+WallTime Loop::wall_clock() const { return core_->backend().wall_clock(); }
+
+const char* Loop::backend_name() const { return core_->backend().name(); }
+
+Phase Loop::phase() const { return core_->phase(); }
+
+std::uint64_t Loop::iteration() const { return core_->iteration(); }
+
+std::optional<Instant> Loop::busy_since() const { return core_->busy_since(); }
+
+Duration Loop::idle_time() const { return core_->idle_time(); }
+
+}  // namespace gyre

@@ -1,0 +1,317 @@
+// How a crew queues jobs, and how its threads come, work and go.
+#include "pool/crew.hpp"
+
+#include <cstdlib>
+#include <tuple>
+#include <utility>
+
+#include "loop/core.hpp"
+#include "pool/lane.hpp"
+
+namespace gyre {
+namespace {
+
+using namespace std::chrono_literals;
+using Place = detail::JobTicket::Place;
+
+constexpr unsigned default_size = 4;
+constexpr unsigned max_elastic_threads = 256;
+// In a blocking lane, a job that has run this long no longer counts against the size.
+constexpr Duration stuck_after = 10ms;
+constexpr Duration retire_after = 10s;
+
+LaneAccount& account_of(Job& job) { return PoolLane::of(job).account(); }
+
+void complete_canceled(Job& job) {
+  detail::JobTicket& ticket = job.ticket();
+  ticket.canceled = true;
+  if (ticket.loop != nullptr) {
+    ticket.loop->inbox().deliver(job);
+  } else {
+    job.complete(true);
+  }
+}
+
+}  // namespace
+
+unsigned SizeSetting::peek() const {
+  if (const int size = size_; size != unread) return static_cast<unsigned>(size);
+  const char* text = std::getenv("UV_THREADPOOL_SIZE");
+  if (text == nullptr) return 0;
+  const long size = std::strtol(text, nullptr, 10);
+  if (size < 0 || size > Lane::max_threads) return Lane::max_threads;
+  return std::max(1U, static_cast<unsigned>(size));
+}
+
+unsigned SizeSetting::fix() {
+  int expected = unread;
+  size_.compare_exchange_strong(expected, static_cast<int>(peek()));
+  return peek();
+}
+
+struct Crew::Worker : ListNode {
+  explicit Worker(Crew& owner) : crew(owner) {}
+  void main() { crew.work(*this); }
+
+  Crew& crew;
+  std::condition_variable bell;
+  Instant started;  // Its current job.
+  Thread thread;
+};
+
+Crew::Crew(LaneOptions options, SizeSetting& setting, Growth growth)
+    : options_(std::move(options)),
+      setting_(setting),
+      elastic_(growth == Growth::by_kind && options_.kind == LaneKind::blocking) {}
+
+Crew::~Crew() {
+  Lock lock(mutex_);
+  GYRE_CHECK(queue_.empty());
+  closed_ = true;
+  for (Worker& sleeper : sleepers_) sleeper.bell.notify_one();
+  if (lookout_ != nullptr) lookout_->bell.notify_one();
+  quiet_.wait(lock, [this] { return threads_ == 0; });
+  lock.unlock();
+  retired_.reset();
+}
+
+// The lock is held for tens of nanoseconds, and sleeping on it would cost thousands.
+Crew::Lock Crew::acquire() {
+  constexpr int attempts = 40;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
+    relax();
+  }
+  return Lock(mutex_);
+}
+
+unsigned Crew::size_given(unsigned setting) const {
+  if (options_.threads != 0) return std::min(options_.threads, Lane::max_threads);
+  if (setting != 0) return setting;
+  return options_.kind == LaneKind::cpu ? std::max(default_size, usable_cores()) : default_size;
+}
+
+void Crew::enqueue(Job& job) {
+  job.ticket().queued_at = real_now();
+  LaneAccount& account = account_of(job);
+  Lock lock = acquire();
+  if (closed_) {
+    lock.unlock();
+    complete_canceled(job);
+    return;
+  }
+  if (size_ == 0) {
+    const unsigned setting = options_.isolated ? 0 : setting_.fix();
+    size_ = size_given(setting);
+    elastic_ = elastic_ && options_.threads == 0 && setting == 0;
+  }
+
+  job.ticket().place = Place::held;
+  account.held.push_back(job);
+  ++account.statistics.queued;
+  admit(account);
+  summon();
+
+  // The system has no thread to give. Late for the loop is better than never for the job.
+  while (threads_ == 0 && !queue_.empty()) {
+    Worker caller(*this);
+    ++searching_;
+    run_next(caller, lock);
+    --searching_;
+  }
+}
+
+void Crew::admit(LaneAccount& account) {
+  while (!account.held.empty() && (!account.rationed || account.admitted < (size_ + 1) / 2)) {
+    Job& job = *account.held.pop_front();
+    job.ticket().place = Place::queued;
+    queue_.push_back(job);
+    queued_.store(queued_ + 1, std::memory_order_relaxed);
+    ++account.admitted;
+  }
+}
+
+void Crew::remove(Job& job) {
+  LaneAccount& account = account_of(job);
+  job.unlink();
+  --account.statistics.queued;
+  if (std::exchange(job.ticket().place, Place::elsewhere) == Place::queued) {
+    queued_.store(queued_ - 1, std::memory_order_relaxed);
+    --account.admitted;
+  }
+}
+
+bool Crew::withdraw(Job& job) {
+  const Lock lock = acquire();
+  if (job.ticket().place == Place::elsewhere) return false;
+  remove(job);
+  admit(account_of(job));
+  announce_quiet();
+  return true;
+}
+
+void Crew::close(LaneAccount& account) {
+  List<Job> canceled;
+  {
+    const Lock lock = acquire();
+    closed_ = true;
+    for (List<Job>* waiting : {&queue_, &account.held}) {
+      while (!waiting->empty()) {
+        Job& job = waiting->front();
+        remove(job);
+        canceled.push_back(job);
+      }
+    }
+  }
+  while (Job* job = canceled.pop_front()) complete_canceled(*job);
+}
+
+LaneStatistics Crew::statistics(const LaneAccount& account) {
+  const Lock lock = acquire();
+  LaneStatistics statistics = account.statistics;
+  statistics.threads = threads_;
+  statistics.size = size_ != 0 ? size_ : size_given(options_.isolated ? 0 : setting_.peek());
+  if (statistics.queued == 0) return statistics;
+
+  auto queued = queue_.begin();
+  while (queued != queue_.end() && &account_of(*queued) != &account) ++queued;
+  Job& oldest = queued != queue_.end() ? *queued : account.held.front();
+  statistics.oldest_queued = real_now() - oldest.ticket().queued_at;
+  return statistics;
+}
+
+void Crew::resize(unsigned threads) {
+  const Lock lock = acquire();
+  size_ = std::clamp(threads, 1U, Lane::max_threads);
+  elastic_ = false;
+  if (lookout_ != nullptr) lookout_->bell.notify_one();
+  summon();
+}
+
+bool Crew::wait_until_quiet(const LaneAccount& account, Duration patience) {
+  Lock lock(mutex_);
+  ++awaiting_quiet_;
+  const bool quiet = quiet_.wait_until(lock, after(real_now(), patience), [&account] {
+    return account.statistics.queued == 0 && account.statistics.running == 0;
+  });
+  --awaiting_quiet_;
+  return quiet;
+}
+
+void Crew::announce_quiet() {
+  if (awaiting_quiet_ > 0) quiet_.notify_all();
+}
+
+// For a crew that is full: when enough of its jobs will count as stuck for another to start.
+Instant Crew::next_vacancy() const {
+  if (!elastic_ || running_ >= max_elastic_threads) return never;
+  auto runner = runners_.begin();
+  for (unsigned younger = 1; younger < size_; ++younger) ++runner;
+  return runner->started + stuck_after;
+}
+
+bool Crew::has_vacancy() const { return running_ < size_ || next_vacancy() <= real_now(); }
+
+// Sees to it that some thread will look at the queue, if that could do any good.
+void Crew::summon() {
+  if (queue_.empty() || searching_ > 0) return;
+  if (running_ >= size_ && (lookout_ != nullptr || next_vacancy() == never)) return;
+
+  Worker* worker = sleepers_.pop_front();
+  if (worker == nullptr) worker = std::exchange(lookout_, nullptr);
+  if (worker == nullptr) {
+    start_thread();
+    return;
+  }
+  ++searching_;
+  worker->bell.notify_one();
+}
+
+void Crew::start_thread() {
+  auto worker = std::make_unique<Worker>(*this);
+  const ThreadOptions options{.name = "gyre-" + options_.name, .background = options_.background};
+  if (!worker->thread.start(options, bind<&Worker::main>(worker.get()))) return;
+  std::ignore = worker.release();  // The thread owns it until it retires.
+  ++threads_;
+  ++searching_;
+}
+
+void Crew::work(Worker& self) {
+  Lock lock = acquire();
+  do {
+    while (!queue_.empty() && has_vacancy()) run_next(self, lock);
+  } while (rest(self, lock));
+
+  const std::unique_ptr<Worker> previous = std::exchange(retired_, std::unique_ptr<Worker>(&self));
+  --threads_;
+  quiet_.notify_all();
+  lock.unlock();
+}
+
+// The thread is searching before and after.
+void Crew::run_next(Worker& self, Lock& lock) {
+  Job& job = queue_.front();
+  LaneAccount& account = account_of(job);
+  LaneStatistics& statistics = account.statistics;
+  LoopCore* const loop = job.ticket().loop;
+  remove(job);
+  ++account.admitted;
+  ++statistics.running;
+  ++running_;
+  --searching_;
+  self.started = real_now();
+  runners_.push_front(self);
+  const Duration waited = self.started - job.ticket().queued_at;
+  summon();
+  lock.unlock();
+
+  job.run();
+  const Duration ran = real_now() - self.started;
+  if (loop == nullptr) job.complete(false);
+
+  lock = acquire();
+  self.unlink();
+  ++searching_;
+  --running_;
+  --statistics.running;
+  ++statistics.completed;
+  statistics.run_time += ran;
+  statistics.wait_time += waited;
+  statistics.longest_wait = std::max(statistics.longest_wait, waited);
+  --account.admitted;
+  admit(account);
+  announce_quiet();
+  const bool spin = queue_.empty() && !spinning_ && spinner_.worth_trying();
+  spinning_ |= spin;
+  lock.unlock();
+
+  // Only now, so that the callback sees the job counted, and its next job finds this thread awake.
+  if (loop != nullptr) loop->inbox().deliver(job);
+  if (spin) spinner_.wait_for([this] { return queued_.load(std::memory_order_relaxed) > 0; });
+  lock = acquire();
+  if (spin) spinning_ = false;
+}
+
+// Waits until it is worth searching again. False if the thread should retire instead.
+bool Crew::rest(Worker& self, Lock& lock) {
+  --searching_;
+  if (closed_) return false;
+
+  // The lookout wakes by itself when the running jobs turn out to be stuck.
+  if (!queue_.empty() && lookout_ == nullptr && next_vacancy() != never) {
+    lookout_ = &self;
+    self.bell.wait_until(lock, next_vacancy());
+    if (lookout_ != &self) return true;  // Summoned, and counted as searching.
+    lookout_ = nullptr;
+    ++searching_;
+    return true;
+  }
+
+  sleepers_.push_front(self);
+  self.bell.wait_for(lock, retire_after, [&] { return !self.linked() || closed_; });
+  if (!self.linked()) return true;
+  self.unlink();
+  return false;
+}
+
+}  // namespace gyre
