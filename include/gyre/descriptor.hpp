@@ -60,6 +60,8 @@ class IoHandle : public Handle {
 
   [[nodiscard]] Channel& channel() { return channel_; }
   [[nodiscard]] const Channel& channel() const { return channel_; }
+  // It must have no descriptor.
+  void attach(Descriptor descriptor, DescriptorKind kind);
   void want(Events events, bool wanted);
   // Stops waiting and lets go of the descriptor, which stays open.
   Descriptor detach();

@@ -98,7 +98,7 @@ class Stream final : public Socket {
   [[nodiscard]] std::size_t bytes_queued() const { return bytes_queued_; }
 
  private:
-  enum class Ending : std::uint8_t { no, asked, done };
+  enum class Ending : std::uint8_t { no, asked, canceled, done };
 
   void on_ready(Events events) override;
   void on_turn() override;

@@ -21,6 +21,9 @@ class Backend {
   [[nodiscard]] virtual Instant now() const = 0;
   [[nodiscard]] virtual WallTime wall_clock() const = 0;
 
+  // Fetched anew for each use, which tells the back end that something may have become ready.
+  [[nodiscard]] virtual Network& network() = 0;
+
   // The channel has a descriptor from add() until remove(). After remove() the kernel holds nothing
   // on the channel's behalf, so closing the descriptor takes effect at once.
   virtual void add(Channel& channel) = 0;

@@ -40,6 +40,7 @@ void EpollBackend::remove(Channel& channel) {
 }
 
 void EpollBackend::poll(Duration limit, List<Channel>& ready) {
+  if (network_was_used()) quiet_until_ = {};
   if (table_.has_changes()) {
     quiet_until_ = {};
     table_.apply_changes([&](Descriptor descriptor, Slot& slot) {

@@ -1,12 +1,30 @@
-// The state of the process that every real back end relies on.
+// The network of the real back ends, and the state of the process that they rely on.
 #include "backend/system.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <utility>
+
+#include "backend/system_network.hpp"
 
 namespace gyre {
+namespace {
+
+constinit SystemNetwork system_network;
+constinit thread_local std::uint64_t network_uses = 0;
+
+}  // namespace
+
+Network& SystemBackend::network() {
+  ++network_uses;
+  return system_network;
+}
+
+bool SystemBackend::network_was_used() {
+  return std::exchange(network_uses_seen_, network_uses) != network_uses;
+}
 
 void prepare_process() {
   // Otherwise a socket could take the number, and be written to as standard output.

@@ -9,6 +9,14 @@ class SystemBackend : public Backend {
  public:
   [[nodiscard]] Instant now() const final { return std::chrono::steady_clock::now(); }
   [[nodiscard]] WallTime wall_clock() const final { return std::chrono::system_clock::now(); }
+  [[nodiscard]] Network& network() final;
+
+ protected:
+  // Whether any loop on this thread has used the network since this back end last asked.
+  bool network_was_used();
+
+ private:
+  std::uint64_t network_uses_seen_ = 0;
 };
 
 // Fills any gap among descriptors 0 to 2, and has a broken pipe fail with EPIPE.
