@@ -1,0 +1,131 @@
+// The classes of the Streams Standard. web-streams-polyfill implements them; this file adds what
+// Node's streams and inspect() ask of them. Only it knows the package's private fields.
+import { defineErrors } from 'gyre:internal/errors';
+import {
+  closedPromise,
+  disturbedAnswer,
+  erroredAnswer,
+  errorFunction,
+  readableAnswer,
+  writableAnswer,
+} from 'gyre:internal/stream/probe';
+import { showAs } from 'gyre:web/streams/show';
+import {
+  ByteLengthQueuingStrategy,
+  CountQueuingStrategy,
+  ReadableByteStreamController,
+  ReadableStream,
+  ReadableStreamBYOBReader,
+  ReadableStreamBYOBRequest,
+  ReadableStreamDefaultController,
+  ReadableStreamDefaultReader,
+  TransformStream,
+  TransformStreamDefaultController,
+  WritableStream,
+  WritableStreamDefaultController,
+  WritableStreamDefaultWriter,
+} from 'web-streams-polyfill';
+
+export {
+  ByteLengthQueuingStrategy,
+  CountQueuingStrategy,
+  ReadableByteStreamController,
+  ReadableStream,
+  ReadableStreamBYOBReader,
+  ReadableStreamBYOBRequest,
+  ReadableStreamDefaultController,
+  ReadableStreamDefaultReader,
+  TransformStream,
+  TransformStreamDefaultController,
+  WritableStream,
+  WritableStreamDefaultController,
+  WritableStreamDefaultWriter,
+};
+
+interface Insides {
+  locked: boolean;
+  _state: 'readable' | 'writable' | 'erroring' | 'errored' | 'closed';
+  _storedError: unknown;
+  _disturbed?: boolean;
+  _readableStreamController?: { error(error: unknown): void };
+  _writableStreamController?: { error(error: unknown): void };
+}
+
+/** The standard tells only a stream's reader or writer of its end, so the state itself is watched. */
+function watchForEnd(stream: Insides): { promise: Promise<void> } {
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
+  promise.catch(() => {});
+  let state = stream._state;
+  function set(next: Insides['_state']): void {
+    state = next;
+    if (state === 'closed') resolve();
+    // The error is stored just after the state.
+    if (state === 'errored') Promise.resolve().then(() => reject(stream._storedError));
+  }
+  Object.defineProperty(stream, '_state', { get: () => state, set });
+  set(state);
+  return { promise };
+}
+
+const ends = new WeakMap<Insides, { promise: Promise<void> }>();
+
+function answer(prototype: object, key: symbol, compute: (stream: Insides) => unknown): void {
+  Object.defineProperty(prototype, key, {
+    configurable: true,
+    get(this: Insides) {
+      return this._state === undefined ? undefined : compute(this);
+    },
+  });
+}
+
+for (const { prototype } of [ReadableStream, WritableStream]) {
+  answer(prototype, erroredAnswer, (stream) => stream._state === 'errored');
+  answer(prototype, closedPromise, (stream) => ends.getOrInsertComputed(stream, watchForEnd));
+  answer(prototype, errorFunction, (stream) => (error: unknown) => {
+    (stream._readableStreamController ?? stream._writableStreamController)?.error(error);
+  });
+}
+answer(ReadableStream.prototype, disturbedAnswer, (stream) => stream._disturbed);
+answer(ReadableStream.prototype, readableAnswer, (stream) => stream._state === 'readable');
+answer(WritableStream.prototype, writableAnswer, (stream) => stream._state === 'writable');
+
+showAs(ReadableStream, (stream: Insides) => ({
+  locked: stream.locked,
+  state: stream._state,
+  supportsBYOB: stream._readableStreamController instanceof ReadableByteStreamController,
+}));
+showAs(WritableStream, ({ locked, _state: state }: Insides) => ({ locked, state }));
+showAs(TransformStream, (stream: TransformStream & { _backpressure: boolean }) => ({
+  readable: stream.readable,
+  writable: stream.writable,
+  backpressure: stream._backpressure,
+}));
+for (const reader of [ReadableStreamDefaultReader, ReadableStreamBYOBReader]) {
+  showAs(reader, (self: { _ownerReadableStream: unknown }) => ({ stream: self._ownerReadableStream }));
+}
+showAs(WritableStreamDefaultWriter, (self: { _ownerWritableStream: unknown }) => ({
+  stream: self._ownerWritableStream,
+}));
+for (const strategy of [ByteLengthQueuingStrategy, CountQueuingStrategy]) {
+  showAs(strategy, ({ highWaterMark }: CountQueuingStrategy) => ({ highWaterMark }));
+}
+for (const opaque of [
+  ReadableByteStreamController,
+  ReadableStreamBYOBRequest,
+  ReadableStreamDefaultController,
+  TransformStreamDefaultController,
+  WritableStreamDefaultController,
+]) {
+  showAs(opaque, () => ({}));
+}
+
+const { ERR_ARG_NOT_ITERABLE } = defineErrors({
+  ERR_ARG_NOT_ITERABLE: [TypeError, (value: unknown) => `${String(value)} must be iterable`],
+});
+
+const { from: adopt } = ReadableStream;
+ReadableStream.from = function from(source) {
+  const members = Object(source);
+  if (members[Symbol.asyncIterator] ?? members[Symbol.iterator]) return adopt(source);
+  throw ERR_ARG_NOT_ITERABLE(source);
+};
