@@ -13,6 +13,7 @@ namespace {
 
 // A code cache is good only under the flags that it was made with, so the packer has these too.
 constexpr const char* own_flags =
+    "--js-source-phase-imports "     // As in Node.
     "--no-freeze-flags-after-init";  // For v8.setFlagsFromString(), which packages call.
 
 class BackgroundTask final : public Job {

@@ -1,0 +1,4 @@
+// node:module
+import { Module } from 'gyre:internal/modules/commonjs';
+
+export default Module;
