@@ -30,7 +30,6 @@ import { searchFolders, searchOwnPackage } from 'gyre:internal/modules/search';
 import { hasFlag } from 'gyre:internal/options';
 import { process } from 'gyre:internal/process/process';
 
-const api = lazy(() => import('gyre:internal/modules/api'));
 const entry = lazy(() => import('gyre:internal/modules/entry'));
 const hooked = lazy(() => import('gyre:internal/modules/require-hooks'));
 const requireESM = lazy(() => import('gyre:internal/modules/require-esm'));
@@ -365,22 +364,17 @@ Module._extensions['.node'] = (module, filename) => {
 
 Object.assign(Module, { Module, isBuiltin });
 defineLazy(Module, 'globalPaths', () => searchedGlobally().slice());
-for (const name of [
-  'builtinModules',
-  'constants',
-  'createRequire',
-  'enableCompileCache',
-  'findPackageJSON',
-  'findSourceMap',
-  'flushCompileCache',
-  'getCompileCacheDir',
-  'getSourceMapsSupport',
-  'register',
-  'registerHooks',
-  'setSourceMapsSupport',
-  'SourceMap',
-  'stripTypeScriptTypes',
-  'syncBuiltinESMExports',
-] as const) {
-  defineLazy(Module, name, () => api()[name]);
+
+/** The rest of node:module, which programs also reach as `module.constructor`. */
+function expose<Part>(part: () => Part, ...names: (keyof Part)[]): void {
+  for (const name of names) defineLazy(Module, name, () => part()[name]);
 }
+
+expose(lazy(() => import('gyre:internal/modules/api')), 'builtinModules', 'createRequire', 'findPackageJSON');
+expose(lazy(() => import('gyre:internal/modules/async-hooks')), 'register');
+expose(lazy(() => import('gyre:internal/modules/builtin-records')), 'syncBuiltinESMExports');
+expose(lazy(() => import('gyre:internal/modules/compile-cache')), 'constants', 'enableCompileCache', 'flushCompileCache', 'getCompileCacheDir');
+expose(lazy(() => import('gyre:internal/modules/hooks')), 'registerHooks');
+expose(lazy(() => import('gyre:internal/modules/source-map')), 'SourceMap');
+expose(lazy(() => import('gyre:internal/modules/source-maps')), 'findSourceMap', 'getSourceMapsSupport', 'setSourceMapsSupport');
+expose(typescript, 'stripTypeScriptTypes');

@@ -110,12 +110,29 @@ std::optional<js::Typed<"string">> try_read_text(js::Runtime& runtime, const std
   return text ? std::optional(*text) : std::nullopt;
 }
 
+std::optional<js::Bytes> try_read_bytes(const std::string& path) {
+  auto bytes = read_bytes(path);
+  return bytes ? std::optional(std::move(*bytes)) : std::nullopt;
+}
+
+// For noticing a changed source or a damaged cache. It has 53 bits, so that a number holds it.
+double text_checksum(std::string_view text) {
+  return static_cast<double>(std::hash<std::string_view>()(text) >> 11U);
+}
+
+double checksum(std::span<const std::byte> bytes) {
+  return text_checksum({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
 }  // namespace
 
 void define_files(js::Module& module) {
   module.function<&probe>("probe");
   module.function<&real_path>("realPath");
   module.function<&read_bytes>("readBytes");
+  module.function<&try_read_bytes>("tryReadBytes");
+  module.function<&checksum>("checksum");
+  module.function<&text_checksum>("textChecksum");
   module.function<&read_text>("readText");
   module.function<&try_read_text>("tryReadText");
 }
