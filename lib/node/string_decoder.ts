@@ -1,0 +1,4 @@
+// node:string_decoder
+import { StringDecoder } from 'gyre:internal/buffer/string-decoder';
+
+export default { StringDecoder };

@@ -1,0 +1,24 @@
+// Reading UTF-8. Malformed input is treated as the WHATWG Encoding standard says.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace gyre {
+
+using Octets = std::span<const std::uint8_t>;
+
+inline Octets octets(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+}
+
+// How many bytes at the start are below 0x80.
+std::size_t ascii_prefix(Octets bytes);
+
+bool is_utf8(Octets bytes);
+
+// `out` has room for one unit per byte. Returns the number of units written.
+std::size_t utf8_to_utf16(Octets bytes, char16_t* out);
+
+}  // namespace gyre
