@@ -20,13 +20,15 @@ const codedPrototypes = new Map<Kind, object>();
 const coded = Symbol('coded');
 
 function codedPrototype(kind: Kind): object {
-  return codedPrototypes.getOrInsertComputed(kind, () =>
+  const prototype: object =
+    codedPrototypes.get(kind) ??
     Object.create(kind.prototype, {
       constructor: { value: kind, writable: true, configurable: true },
       toString: { value: describeCoded, writable: true, configurable: true },
       [coded]: { value: true },
-    }),
-  );
+    });
+  codedPrototypes.set(kind, prototype);
+  return prototype;
 }
 
 function describeCoded(this: CodedError): string {

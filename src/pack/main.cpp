@@ -7,6 +7,7 @@
 
 #include <cstdio>
 #include <fstream>
+#include <ranges>
 #include <sstream>
 
 #include "engine/library.hpp"
@@ -33,9 +34,8 @@ v8::Local<T> or_fail(v8::MaybeLocal<T> result, const v8::TryCatch& attempt) {
   if (!result.IsEmpty()) return result.ToLocalChecked();
   Runtime& runtime = Runtime::current();
   const Site site = site_of(runtime, attempt.Message()).value_or(Site{});
-  const Value trace = attempt.StackTrace(runtime.context()).FromMaybe(attempt.Exception());
-  fail_build(site.file + ":" + std::to_string(site.line) + "\n" +
-             *v8::String::Utf8Value(runtime.isolate(), trace));
+  fail_build(site.file + ":" + std::to_string(site.line) + ": " +
+             *v8::String::Utf8Value(runtime.isolate(), attempt.Exception()));
 }
 
 // Returns the exports of lib/internal/bootstrap.ts.
@@ -55,6 +55,21 @@ v8::Local<v8::Object> bootstrap(Runtime& runtime) {
   return call(require, intern(isolate, "gyre:internal/bootstrap")).As<v8::Object>();
 }
 
+// V8 adds its newest features to a context only when it restores one. Classes need these two as
+// keys, so they are lent while the library is evaluated.
+v8::Local<v8::Object> bootstrap_with_new_symbols(Runtime& runtime) {
+  v8::Isolate* isolate = runtime.isolate();
+  auto symbol = property_of(runtime, runtime.context()->Global(), "Symbol").As<v8::Object>();
+  const std::array lent{std::pair{"dispose", v8::Symbol::GetDispose(isolate)},
+                        std::pair{"asyncDispose", v8::Symbol::GetAsyncDispose(isolate)}};
+  for (const auto& [name, value] : lent) define(isolate, symbol, name, value);
+  auto exports = bootstrap(runtime);
+  for (const auto& [name, value] : lent | std::views::reverse) {
+    symbol->Delete(runtime.context(), intern(isolate, name)).Check();
+  }
+  return exports;
+}
+
 std::string make_snapshot(Engine& engine, Loop& loop) {
   Runtime runtime(engine, loop, {});
   v8::Isolate* isolate = runtime.isolate();
@@ -65,7 +80,7 @@ std::string make_snapshot(Engine& engine, Loop& loop) {
     auto context = v8::Context::New(isolate);
     const v8::Context::Scope entered(context);
     runtime.begin_snapshot(context);
-    creator.AddData(context, bootstrap(runtime));
+    creator.AddData(context, bootstrap_with_new_symbols(runtime));
     runtime.end_snapshot();
     creator.AddContext(context);
   }
