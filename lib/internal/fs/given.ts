@@ -128,6 +128,10 @@ export function encodingOf(all: Options): string | undefined {
   return (all.encoding as string | undefined) || undefined;
 }
 
+export function signalOf(all: Options): AbortSignal | undefined {
+  return all.signal as AbortSignal | undefined;
+}
+
 export function isUtf8(encoding: unknown): boolean {
   return encoding === 'utf8' || encodingId(encoding) === UTF8;
 }

@@ -76,13 +76,13 @@ function* readIntoOwn(fd: number, size: number, signal: AbortSignal | undefined)
 }
 
 function* readIntoCallers(fd: number, size: number, options: given.Options): Plan<Buffer> {
-  const { buffer, signal } = options;
+  const { buffer } = options;
   const name = typeof buffer === 'function' ? 'options.buffer()' : 'options.buffer';
   const target = bytesOf(check.view(name, typeof buffer === 'function' ? buffer(size) : buffer));
   const tooSmall = (reason: string): Error =>
     errors.ERR_INVALID_ARG_VALUE(`${name}.byteLength`, target.length, reason);
   if (target.length < size) throw tooSmall(`is smaller than the file size of ${size} bytes`);
-  const filled = yield* fill(fd, target, signal as AbortSignal | undefined);
+  const filled = yield* fill(fd, target, given.signalOf(options));
   if (size === 0 && filled.length === target.length) {
     const more = yield* system('read', fd, new Uint8Array(1), 0, 1, -1);
     if (more > 0) throw tooSmall('is too small to contain the entire file');
@@ -96,7 +96,7 @@ function readInPieces(source: Source, flags: number, options: given.Options): Pl
     const wanted = ['Function', 'Buffer', 'TypedArray', 'DataView'];
     throw errors.ERR_INVALID_ARG_TYPE('options.buffer', wanted, buffer);
   }
-  const signal = options.signal as AbortSignal | undefined;
+  const signal = given.signalOf(options);
   return withOpen(source, { flags, mode: 0o666, signal }, function* (fd) {
     const stats = yield* fstat(fd);
     const size = stats.isFile() ? Number(stats.size) : 0;
@@ -141,7 +141,7 @@ export class Writing {
     this.mode = given.mode(all.mode, 0o666);
     this.flush = check.boolean('options.flush', all.flush ?? false);
     this.encoding = given.encodingOf(all);
-    this.signal = all.signal as AbortSignal | undefined;
+    this.signal = given.signalOf(all);
   }
 
   /** A string that is left one is UTF-8. */
