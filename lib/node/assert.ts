@@ -1,0 +1,4 @@
+// node:assert
+import { assert } from 'gyre:internal/assert/assert';
+
+export default assert;

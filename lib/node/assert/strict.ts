@@ -1,0 +1,4 @@
+// node:assert/strict
+import { strict } from 'gyre:internal/assert/assert';
+
+export default strict;
