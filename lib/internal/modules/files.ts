@@ -114,7 +114,7 @@ const FILE_SCHEME = 'file://';
 
 export function toURL(path: string): string {
   if (LITERAL.test(path) && isTidy(path)) return FILE_SCHEME + path;
-  return fileURLs().pathToFileURL(path).href;
+  return fileURLs().pathToFileHref(path);
 }
 
 /** The path of a file URL that has no escapes, query or fragment. */

@@ -40,11 +40,13 @@ test('strict code cannot assign to what is undeclared or read-only', () => {
   assert.equal(vm.runInContext('"use strict"; this.made = 3; made', sandbox), 3);
 });
 
-test("a time limit stops a loop, in the context's own microtasks too", () => {
+test("a time limit stops a loop, in the context's own microtasks too", (t) => {
   const timedOut = { code: 'ERR_SCRIPT_EXECUTION_TIMEOUT' };
   assert.throws(() => vm.runInThisContext('for (;;);', { timeout: 1 }), timedOut);
-  const options = { timeout: 1, microtaskMode: 'afterEvaluate' };
-  assert.throws(() => vm.runInNewContext('Promise.resolve().then(() => { for (;;); })', {}, options), timedOut);
+  // In a process of its own, since stopping a microtask upsets Node's async hooks.
+  const code = `vm.runInNewContext('Promise.resolve().then(() => { for (;;); })', {},
+    { timeout: 1, microtaskMode: 'afterEvaluate' })`;
+  assert.match(makeProject(t, {}).run(['-e', code]).stderr, /timed out after 1ms/);
   assert.equal(vm.runInThisContext('1 + 1', { timeout: 60_000 }), 2);
 });
 
