@@ -1,0 +1,4 @@
+// node:querystring
+import { querystring } from 'gyre:internal/url/querystring';
+
+export default querystring;
