@@ -23,7 +23,7 @@ const envFiles = lazy(() => import('gyre:internal/process/env-file'));
 const finalizers = lazy(() => import('gyre:internal/process/finalization'));
 const diagnosis = lazy(() => import('gyre:internal/process/report'));
 const formatting = lazy(() => import('gyre:internal/util/format'));
-const modules = lazy(() => import('gyre:node/module'));
+const sourceMaps = lazy(() => import('gyre:internal/modules/source-maps'));
 
 function callRefable(target: unknown, verb: 'ref' | 'unref'): void {
   const holder = Object(target);
@@ -33,7 +33,7 @@ function callRefable(target: unknown, verb: 'ref' | 'unref'): void {
 
 function setSourceMapsEnabled(enabled: boolean): void {
   check.boolean('enabled', enabled);
-  modules().default.setSourceMapsSupport(enabled, { nodeModules: enabled, generatedCode: enabled });
+  sourceMaps().setSourceMapsSupport(enabled, { nodeModules: enabled, generatedCode: enabled });
 }
 
 const members = {
@@ -94,7 +94,7 @@ function defineGetter(name: string, get: () => unknown): void {
 }
 
 defineGetter('ppid', () => native.parentPid());
-defineGetter('sourceMapsEnabled', () => modules().default.getSourceMapsSupport().enabled);
+defineGetter('sourceMapsEnabled', () => sourceMaps().getSourceMapsSupport().enabled);
 defineLazy(process, 'env', () => native.makeEnvironment());
 defineLazy(process, 'allowedNodeEnvironmentFlags', () => allowedFlags().allowedFlags);
 defineLazy(process, 'finalization', () => finalizers().finalization);

@@ -245,7 +245,7 @@ export class REPLServer extends Interface {
     let text = this.writer(error);
     if (Error.isError(error)) {
       // Frames from the typed code downwards are the REPL's own.
-      text = text.replace(/^REPL\d+:\d+\n/, '').replace(/\n.*\bat (?:REPL\d+|.*\(?gyre:).*?( \{)?(?=\n|$)/g, '$1');
+      text = text.replace(/^REPL\d+:\d+\n/, '').replace(/\n.*\bat (?:REPL\d+|.*\(?node:internal).*?( \{)?(?=\n|$)/g, '$1');
     }
     const excerpt = /^.*\n[ \t]*\^*\n\n/.exec(text)?.[0] ?? '';
     const rest = text.slice(excerpt.length);
