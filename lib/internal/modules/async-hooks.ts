@@ -47,7 +47,8 @@ async function runChain<Context extends object, Result>(
       complete = true;
       return last(given, shared);
     }
-    const result = await chain[index](given, shared, (next, further) => call(index - 1, next, further));
+    const hook = chain[index];
+    const result = await hook(given, shared, (next, further) => call(index - 1, next, further));
     complete ||= Object(result).shortCircuit === true;
     return result;
   }

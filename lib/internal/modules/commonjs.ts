@@ -52,6 +52,9 @@ export const loading = { main: undefined as CommonJSModule | undefined, preloadi
 /** Sources that a hook or the ES module loader has fetched already, until each is compiled. */
 export const suppliedSources = new Map<string, Source>();
 
+/** Those that turned out to be ES modules, which have no exports until they have run. */
+export const requiredModules = new WeakSet<CommonJSModule>();
+
 const parents = new WeakMap<object, Parent>();
 const ABSOLUTE = [''];
 
@@ -68,6 +71,10 @@ export function requireStack(from: Parent): string[] {
   return Array.from(seen, (module) => module.filename ?? module.id);
 }
 
+export function requireCycle(filename: string, parent: Parent): Error {
+  return failures.ERR_REQUIRE_CYCLE_MODULE(`require() ES Module ${filename}`, parent?.filename ?? undefined);
+}
+
 function adopt(parent: Parent, child: CommonJSModule): void {
   const children = parent?.children;
   if (Array.isArray(children) && !children.includes(child)) children.push(child);
@@ -77,6 +84,7 @@ function adopt(parent: Parent, child: CommonJSModule): void {
 export function loadFile(filename: string, parent: Parent, isMain: boolean): unknown {
   const cached = Module._cache[filename];
   if (cached !== undefined) {
+    if (!cached.loaded && requiredModules.has(cached)) throw requireCycle(filename, parent);
     adopt(parent, cached);
     return cached.exports;
   }

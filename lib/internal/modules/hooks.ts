@@ -79,7 +79,8 @@ export function runHooks<Context extends object, Result>(
       complete = true;
       return last(given, shared);
     }
-    const result = chain[index](given, shared, (next, further) => call(index - 1, next, further));
+    const hook = chain[index];
+    const result = hook(given, shared, (next, further) => call(index - 1, next, further));
     const { shortCircuit } = Object(result) as { shortCircuit?: unknown };
     complete ||= Boolean(shortCircuit);
     if (!complete) throw failures.ERR_INVALID_RETURN_PROPERTY_VALUE('true', step, 'shortCircuit', shortCircuit);

@@ -1,6 +1,7 @@
 // Where V8's questions about modules arrive, and where the optional parts of loading plug in.
 import { lazy, onStart } from 'gyre:internal/lazy';
 import type { CompileCache } from 'gyre:internal/modules/compile-cache';
+import type { Site } from 'gyre:internal/uncaught';
 import * as native from 'gyre:native/modules';
 
 const graph = lazy(() => import('gyre:internal/modules/graph'));
@@ -31,6 +32,8 @@ export const extensions = {
   /** Whether `register` has been called. */
   asyncHooks: false,
   compileCache: undefined as CompileCache | undefined,
+  /** From a place in generated code to the one in its source. */
+  mapSite: undefined as ((site: Site) => Site) | undefined,
   noteSource: undefined as ((name: string, text: string) => void) | undefined,
 };
 

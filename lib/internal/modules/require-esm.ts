@@ -1,6 +1,6 @@
 // `require` of an ES module, which works unless something in its graph awaits at the top level.
 import { lazy } from 'gyre:internal/lazy';
-import { type CommonJSModule, loading, Module, requireStack } from 'gyre:internal/modules/commonjs';
+import { type CommonJSModule, loading, Module, requireCycle, requiredModules, requireStack } from 'gyre:internal/modules/commonjs';
 import { failures } from 'gyre:internal/modules/errors';
 import { shown, toURL } from 'gyre:internal/modules/files';
 import {
@@ -65,10 +65,8 @@ export function loadInto(module: CommonJSModule, filename: string, text: string)
     return;
   }
   const record = registry.getOrInsertComputed(url, () => ModuleRecord.fromText(url, text));
-  if (record.status === Status.evaluating) {
-    const from = module.parent?.filename ?? undefined;
-    throw failures.ERR_REQUIRE_CYCLE_MODULE(`require() ES Module ${filename}`, from);
-  }
+  if (record.status === Status.evaluating) throw requireCycle(filename, module.parent);
+  requiredModules.add(module);
   driveNow(fetchDependencies(syncSupplier(), record));
   refuseCycles(record);
   instantiate(record);

@@ -22,7 +22,7 @@ import {
 } from 'gyre:internal/modules/package-maps';
 import { declaredFormat } from 'gyre:internal/modules/packages';
 import { identityOf } from 'gyre:internal/modules/search';
-import { resolvePath } from 'gyre:internal/modules/files';
+import { process } from 'gyre:internal/process/process';
 
 export interface ResolveContext {
   /** Undefined for the entry file. */
@@ -39,7 +39,8 @@ export interface Resolved {
 
 /** What specifiers are relative to when no file asks. */
 export function workingURL(): string {
-  return toURL(resolvePath('.', '[eval]'));
+  const url = toURL(process.cwd());
+  return url.endsWith('/') ? url : `${url}/`;
 }
 
 function locate(specifier: string, base: string, conditions: readonly string[]): string {

@@ -75,8 +75,8 @@ function describeFrame(frame: CallSite, caller?: CallSite): string {
 }
 
 /** The place of a throw in the original source, where that can be read. */
-export function originalSite(site: Site): Site {
-  const map = support.enabled ? findSourceMap(site.file) : undefined;
+function originalSite(site: Site): Site {
+  const map = findSourceMap(site.file);
   const { originalSource, originalLine = 0, originalColumn = 0 } = map?.findEntry(site.line - 1, site.start) ?? {};
   if (map === undefined || originalSource === undefined) return site;
   const { sources = [], sourcesContent } = map.payload;
@@ -103,5 +103,6 @@ export function setSourceMapsSupport(
   check.boolean('options.generatedCode', generatedCode);
   Object.assign(support, { enabled, nodeModules, generatedCode });
   extensions.noteSource = enabled ? noteSource : undefined;
+  extensions.mapSite = enabled ? originalSite : undefined;
   setFrameDescriber(enabled ? describeFrame : (frame) => `${frame}`);
 }

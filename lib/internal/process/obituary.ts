@@ -1,5 +1,6 @@
 // The text that an uncaught exception leaves on stderr: the source line, the error, the version.
 import { lazy } from 'gyre:internal/lazy';
+import { extensions } from 'gyre:internal/modules/host';
 import { hasFlag } from 'gyre:internal/options';
 import { versions } from 'gyre:internal/process/identity';
 import { isTerminal } from 'gyre:internal/process/stdio';
@@ -48,7 +49,7 @@ export function describeDeath(error: unknown, site: Site | undefined): string {
     site !== undefined &&
     !site.file.startsWith('gyre:') &&
     !value.startsWith(`${site.file}:${site.line}\n`);
-  const where = quoted ? excerpt(site) : '';
+  const where = quoted ? excerpt(extensions.mapSite?.(site) ?? site) : '';
   const body = Error.isError(error) ? `${where && `${where}\n`}${value}` : `\n${where}${value}`;
   const origin = site && hasFlag('--trace-uncaught') ? `\nThrown at:\n    at ${site.file}:${site.line}:${site.start + 1}` : '';
   return `${body}${origin}\n\nNode.js v${versions.node} (gyre ${versions.gyre})\n`;
