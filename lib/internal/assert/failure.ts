@@ -4,9 +4,10 @@ import { defineErrors, errors } from 'gyre:internal/errors';
 import { formatList } from 'gyre:internal/util/format';
 import { isError } from 'gyre:internal/util/types';
 
-export const { ERR_AMBIGUOUS_ARGUMENT } = defineErrors({
+const { ERR_AMBIGUOUS_ARGUMENT } = defineErrors({
   ERR_AMBIGUOUS_ARGUMENT: [TypeError, (name: string, why: string) => `The "${name}" argument is ambiguous. ${why}`],
 });
+export { ERR_AMBIGUOUS_ARGUMENT };
 
 export interface AssertSettings {
   diff?: DiffStyle;
