@@ -63,7 +63,7 @@ void Gather::copy(Bytes bytes) {
   commit(bytes.size());
 }
 
-bool Gather::add(js::Value chunk, TextEncoding encoding) {
+bool Gather::add(js::Value chunk, Encoding encoding) {
   if (chunk->IsString()) {
     add_text(chunk.As<v8::String>(), encoding);
   } else if (chunk->IsArrayBufferView()) {
@@ -74,27 +74,12 @@ bool Gather::add(js::Value chunk, TextEncoding encoding) {
   return true;
 }
 
-void Gather::add_text(v8::Local<v8::String> text, TextEncoding encoding) {
+void Gather::add_text(v8::Local<v8::String> text, Encoding encoding) {
   v8::Isolate* isolate = runtime_.isolate();
-  const std::size_t length = text->Length();
-  switch (encoding) {
-    case TextEncoding::utf8: {
-      // Measuring is a pass of its own, which is skipped when the worst case fits.
-      const std::size_t most = 3 * length <= room_.size() ? 3 * length : text->Utf8LengthV2(isolate);
-      auto* out = reinterpret_cast<char*>(reserve(most).data());
-      return commit(
-          text->WriteUtf8V2(isolate, out, most, v8::String::WriteFlags::kReplaceInvalidUtf8));
-    }
-    case TextEncoding::latin1:
-      text->WriteOneByteV2(isolate, 0, length,
-                           reinterpret_cast<std::uint8_t*>(reserve(length).data()));
-      return commit(length);
-    case TextEncoding::utf16le: {
-      std::u16string units;
-      js::from_js(runtime_, text, units);
-      return copy(std::as_bytes(std::span(units)));
-    }
-  }
+  // Measuring is a pass of its own, which is skipped when the worst case fits.
+  std::size_t most = js::encoded_bound(text, encoding);
+  if (most > room_.size()) most = js::encoded_size(isolate, text, encoding);
+  commit(js::encode(isolate, text, encoding, reserve(most)));
 }
 
 void Gather::add_view(v8::Local<v8::ArrayBufferView> view) {

@@ -3,17 +3,16 @@
 //
 //     Gather out(runtime);
 //     out.copy("HTTP/1.1 200 OK\r\n\r\n");
-//     out.add(body, TextEncoding::utf8);
+//     out.add(body, Encoding::utf8);
 //     return out.send_for_owner(stream);
 #pragma once
 
 #include <memory_resource>
 
+#include "native/buffer/text.hpp"
 #include "native/stream/byte_stream.hpp"
 
 namespace gyre {
-
-enum class TextEncoding : std::uint8_t { utf8, latin1, utf16le };
 
 class Gather {
  public:
@@ -27,7 +26,7 @@ class Gather {
   void copy(std::string_view text) { copy(std::as_bytes(std::span(text))); }
   // A string, or a view, whose memory is not copied unless it is small. False for anything else.
   // No JavaScript may run between this and send(), since it could detach the view.
-  bool add(js::Value chunk, TextEncoding encoding = TextEncoding::utf8);
+  bool add(js::Value chunk, Encoding encoding = Encoding::utf8);
 
   // Room for the caller to fill, and then to say how much of it is part of the write.
   std::span<std::byte> reserve(std::size_t size);
@@ -50,7 +49,7 @@ class Gather {
   };
   class Queued;
 
-  void add_text(v8::Local<v8::String> text, TextEncoding encoding);
+  void add_text(v8::Local<v8::String> text, Encoding encoding);
   void add_view(v8::Local<v8::ArrayBufferView> view);
   void keep_for(Queued& write);
 

@@ -14,7 +14,7 @@ void set_owner(ByteStream& stream, js::Value owner) { stream.set_owner(owner); }
 
 Status read_start(ByteStream& stream) { return status_of(stream.read_start()); }
 
-Status write(ByteStream& stream, Chunk chunk, TextEncoding encoding, Descriptor descriptor) {
+Status write(ByteStream& stream, Chunk chunk, Encoding encoding, Descriptor descriptor) {
   Gather out(stream.runtime());
   if (!out.add(chunk.value, encoding)) return Error{Errc::einval}.number();
   return out.send_for_owner(stream, descriptor);
@@ -25,7 +25,7 @@ Status write_many(ByteStream& stream, const std::vector<Chunk>& chunks,
                   std::span<const std::byte> encodings) {
   Gather out(stream.runtime());
   for (std::size_t i = 0; i < chunks.size(); i++) {
-    if (i >= encodings.size() || !out.add(chunks[i].value, static_cast<TextEncoding>(encodings[i]))) {
+    if (i >= encodings.size() || !out.add(chunks[i].value, static_cast<Encoding>(encodings[i]))) {
       return Error{Errc::einval}.number();
     }
   }
@@ -65,11 +65,6 @@ js::Typed<"'unknown' | 'file' | 'tty' | 'pipe' | 'local' | 'tcp' | 'udp'"> descr
   return {js::intern(runtime.isolate(), names[std::to_underlying(classify(descriptor))])};
 }
 
-std::pair<const char*, const char*> describe_status(Status status) {
-  const Error error = Error::from_number(status);
-  return {error.name(), error.message()};
-}
-
 }  // namespace
 
 void define_stream(js::Module& module) {
@@ -96,7 +91,6 @@ void define_stream(js::Module& module) {
   module.function<&set_blocking>("setBlocking");
 
   module.function<&descriptor_kind>("descriptorKind");
-  module.function<&describe_status>("describeStatus");
 }
 
 }  // namespace gyre
