@@ -44,6 +44,10 @@ constexpr Flag flags[] = {
     {"--trace-exit", "", "print a stack when process.exit() is called"},
     {"--abort-on-uncaught-exception", "", "abort instead of exiting, for a core file"},
 
+    {"--dns-result-order", "verbatim|ipv4first|ipv6first", "the order of dns.lookup()'s addresses"},
+    {"--no-network-family-autoselection", "", "connect only to a host's first address"},
+    {"--network-family-autoselection-attempt-timeout", "MS", "how long each address is tried"},
+
     {"--test", "", "run the test files that the arguments match", "", command_line_only},
     {"--test-name-pattern", "REGEXP", "run only the tests whose names match"},
     {"--test-skip-pattern", "REGEXP", "skip the tests whose names match"},
