@@ -134,9 +134,9 @@ void stop_spotting(ByteStream& stream) {
 std::size_t try_send(ByteStream& stream, Text before, js::Typed<"string | ArrayBufferView"> body,
                      Text after) {
   Gather out(stream.runtime());
-  out.add(before, TextEncoding::latin1);
+  out.add(before, Encoding::latin1);
   out.add(body.value);
-  if (after->Length() > 0) out.add(after, TextEncoding::latin1);
+  if (after->Length() > 0) out.add(after, Encoding::latin1);
   return out.size() - stream.try_write(out.buffers()).value_or(0);
 }
 
