@@ -20,7 +20,7 @@ export function markPromiseAsHandled(promise: unknown): void {
 }
 
 export function convertProcessSignalToExitCode(signalCode: string): number {
-  const numbers: Record<string, number> = signals().signalNumbers;
+  const numbers: Record<string, number> = Object.fromEntries(signals().signalNumbers);
   return 128 + numbers[check.oneOf('signalCode', signalCode, Object.keys(numbers))];
 }
 
