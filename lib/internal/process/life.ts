@@ -20,7 +20,7 @@ const diagnosis = lazy(() => import('gyre:internal/process/report'));
 const STATUS = { invalidArgument: 9, unsettledAwait: 13 };
 
 /** In milliseconds since the time origin, or -1 until reached. */
-export const milestones = { begun: -1, bootstrapped: -1, loopEnded: -1 };
+export const milestones = { begun: -1, bootstrapped: -1, loopStarted: -1, loopEnded: -1 };
 
 function refuse(problem: string): void {
   printError(`${process.argv0}: ${problem}\n`);
@@ -72,6 +72,11 @@ export function begin(): void {
   }
   if (thread.isMain && native.getVariable('NODE_CHANNEL_FD')) parentChannel().connectToParent();
   milestones.bootstrapped = native.now();
+}
+
+/** The entry script has run, or thrown. */
+export function noteLoopStart(): void {
+  if (milestones.loopStarted < 0) milestones.loopStarted = native.now();
 }
 
 export function emitBeforeExit(): void {

@@ -1,5 +1,5 @@
 // Gives the process object its members. life.ts adds those that come from the command line.
-import { loadBuiltin } from 'gyre:internal/builtins';
+import { isBuiltin } from 'gyre:internal/builtins';
 import * as check from 'gyre:internal/check';
 import { drain } from 'gyre:internal/dispatch';
 import { notBuilt } from 'gyre:internal/errors';
@@ -19,6 +19,7 @@ import * as native from 'gyre:native/process';
 
 const allowedFlags = lazy(() => import('gyre:internal/process/allowed-flags'));
 const bindings = lazy(() => import('gyre:internal/process/binding'));
+const commonjs = lazy(() => import('gyre:internal/modules/commonjs'));
 const envFiles = lazy(() => import('gyre:internal/process/env-file'));
 const finalizers = lazy(() => import('gyre:internal/process/finalization'));
 const diagnosis = lazy(() => import('gyre:internal/process/report'));
@@ -76,7 +77,8 @@ const members = {
   setSourceMapsEnabled,
   ref: (target: unknown): void => callRefable(target, 'ref'),
   unref: (target: unknown): void => callRefable(target, 'unref'),
-  getBuiltinModule: (id: string): unknown => loadBuiltin(check.string('id', id)),
+  getBuiltinModule: (id: string): unknown =>
+    isBuiltin(check.string('id', id)) ? commonjs().requireBuiltin(id) : undefined,
   loadEnvFile: (path?: string): void => envFiles().loadEnvFile(path),
   openStdin: (): unknown => object.stdin.resume(),
   binding: (name: string): unknown => bindings().binding(name),

@@ -161,6 +161,7 @@ void define_process(js::Module& module) {
   module.function<&exit_now>("exit");
   module.function<&abort_now>("abort");
   module.function<&system::replace_program>("execve");
+  module.function<&system::close_on_exec>("closeOnExec");
 
   module.function<&system::pid>("pid");
   module.function<&system::parent_pid>("parentPid");

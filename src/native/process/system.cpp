@@ -157,6 +157,8 @@ void set_title(std::string_view title) {
   title.copy(program_invocation_name, room - 1);
 }
 
+void close_on_exec(int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
+
 Result<void> replace_program(const std::string& file, std::vector<std::string> arguments,
                              std::vector<std::string> environment) {
   if (access(file.c_str(), X_OK) != 0) return fail_errno("execve");

@@ -26,6 +26,7 @@ int send_signal(int pid, int signal);
 std::vector<std::pair<std::string_view, int>> signal_numbers();
 // The title is cut to the room that the command line took.
 void set_title(std::string_view title);
+void close_on_exec(int descriptor);
 // Returns only if it fails.
 Result<void> replace_program(const std::string& file, std::vector<std::string> arguments,
                              std::vector<std::string> environment);
