@@ -27,10 +27,12 @@ export function start(): void {
   life().begin();
   main().runMain();
   drain();
+  life().noteLoopStart();
 }
 
 export function uncaught(error: unknown, site: Site | undefined): void {
   reportUncaught(error, 'uncaughtException', site);
+  life().noteLoopStart();
   // The throw cut a drain short, or came in place of one.
   scheduleDrain();
 }

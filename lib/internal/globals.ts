@@ -38,3 +38,7 @@ expose(lazy(() => import('gyre:web/encoding')), ['TextEncoder', 'TextDecoder']);
 expose(lazy(() => import('gyre:web/blob')), ['Blob', 'File']);
 expose(lazy(() => import('gyre:web/navigator')), ['Navigator'], ['navigator']);
 expose(lazy(() => import('gyre:internal/buffer/base64')), [], ['atob', 'btoa']);
+expose(lazy(() => import('gyre:internal/perf/performance')), ['Performance'], ['performance']);
+expose(lazy(() => import('gyre:internal/perf/entries')), ['PerformanceEntry', 'PerformanceMark', 'PerformanceMeasure']);
+expose(lazy(() => import('gyre:internal/perf/observer')), ['PerformanceObserver', 'PerformanceObserverEntryList']);
+expose(lazy(() => import('gyre:internal/perf/resource-timing')), ['PerformanceResourceTiming']);

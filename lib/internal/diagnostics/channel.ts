@@ -136,7 +136,9 @@ export function existingChannel(name: ChannelName): Channel | undefined {
 
 /** For the library, whose modules may call it at their top level. */
 export function channel(name: string): Channel {
-  return permanent.getOrInsertComputed(name, () => existingChannel(name) ?? new Channel(name));
+  const found = existingChannel(name) ?? new Channel(name);
+  permanent.set(name, found);
+  return found;
 }
 
 /** For programs, which may make up any number of names. */
