@@ -3,12 +3,12 @@ import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
 import { now } from 'gyre:internal/perf/feed';
 import {
-  defineInterface,
   INTERNAL,
-  inspectAs,
+  showAs,
   requireArgument,
   requireInternal,
 } from 'gyre:internal/perf/interface';
+import { defineInterface } from 'gyre:web/idl';
 
 const own = defineErrors({
   ERR_PERFORMANCE_INVALID_TIMESTAMP: [TypeError, (time: number) => `${time} is not a valid timestamp`],
@@ -61,7 +61,7 @@ export class PerformanceEntry {
 }
 defineInterface(PerformanceEntry);
 Reflect.deleteProperty(PerformanceEntry.prototype, Symbol.toStringTag);
-inspectAs(PerformanceEntry, (entry) => entry.toJSON());
+showAs(PerformanceEntry, (entry) => entry.toJSON());
 
 /** Node's own kinds: 'gc', 'function', 'net' and so on. Marks and measures have a detail too. */
 export class PerformanceNodeEntry extends PerformanceEntry {

@@ -1,7 +1,7 @@
 // Histograms: those that a program records to, and the one that watches the loop's delay.
 import * as check from 'gyre:internal/check';
 import { errors, notBuilt } from 'gyre:internal/errors';
-import { INTERNAL, inspectAs, requireInternal } from 'gyre:internal/perf/interface';
+import { INTERNAL, showAs, requireInternal } from 'gyre:internal/perf/interface';
 import * as native from 'gyre:native/perf';
 
 export type Samples = ReturnType<typeof native.makeHistogram>;
@@ -138,7 +138,7 @@ export class Histogram {
   }
 }
 
-inspectAs(
+showAs(
   Histogram,
   ({ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles }) => ({
     ...{ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles },

@@ -5,12 +5,12 @@ import { lazy } from 'gyre:internal/lazy';
 import { type PerformanceEntry, PerformanceNodeEntry } from 'gyre:internal/perf/entries';
 import { sinks } from 'gyre:internal/perf/feed';
 import {
-  defineInterface,
   INTERNAL,
-  inspectAs,
+  showAs,
   requireArgument,
   requireInternal,
 } from 'gyre:internal/perf/interface';
+import { defineInterface } from 'gyre:web/idl';
 import { keptEntries, select } from 'gyre:internal/perf/timeline';
 import { Immediate } from 'gyre:internal/timers/immediate';
 import * as native from 'gyre:native/perf';
@@ -44,7 +44,7 @@ export class PerformanceObserverEntryList {
   }
 }
 defineInterface(PerformanceObserverEntryList);
-inspectAs(PerformanceObserverEntryList, (list) => list.getEntries());
+showAs(PerformanceObserverEntryList, (list) => list.getEntries());
 
 interface Interest {
   readonly types: Set<string>;

@@ -3,12 +3,12 @@ import { defineLazy, lazy } from 'gyre:internal/lazy';
 import type { MarkOptions, PerformanceEntry } from 'gyre:internal/perf/entries';
 import { now } from 'gyre:internal/perf/feed';
 import {
-  defineInterface,
   INTERNAL,
-  inspectAs,
+  showAs,
   requireArgument,
   requireInternal,
 } from 'gyre:internal/perf/interface';
+import { defineInterface } from 'gyre:web/idl';
 import { kept, keptEntries, select } from 'gyre:internal/perf/timeline';
 import type { MeasureOptions } from 'gyre:internal/perf/user-timing';
 import * as native from 'gyre:native/perf';
@@ -87,7 +87,7 @@ export class Performance extends EventTarget {
 const { prototype } = Performance;
 defineInterface(Performance);
 defineEventHandler(prototype, 'resourcetimingbufferfull');
-inspectAs(Performance, ({ timeOrigin }) => ({ nodeTiming: loop().nodeTiming, timeOrigin }));
+showAs(Performance, ({ timeOrigin }) => ({ nodeTiming: loop().nodeTiming, timeOrigin }));
 defineLazy(prototype, 'eventLoopUtilization', () => loop().eventLoopUtilization, false);
 defineLazy(prototype, 'nodeTiming', () => loop().nodeTiming, false);
 defineLazy(prototype, 'markResourceTiming', () => resources().markResourceTiming, false);

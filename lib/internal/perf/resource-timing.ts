@@ -1,6 +1,7 @@
 // PerformanceResourceTiming: a view of the timing info that the Fetch standard gathers.
 import { PerformanceEntry } from 'gyre:internal/perf/entries';
-import { defineInterface, requireInternal } from 'gyre:internal/perf/interface';
+import { requireInternal } from 'gyre:internal/perf/interface';
+import { defineInterface } from 'gyre:web/idl';
 
 export interface TimingInfo extends Record<string, unknown> {
   startTime: number;
