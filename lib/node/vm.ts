@@ -1,9 +1,15 @@
 // node:vm
-import { notBuilt } from 'gyre:internal/errors';
 import { defineLazy, lazy } from 'gyre:internal/lazy';
-import { createContext, isContext } from 'gyre:internal/vm/context';
+import { createContext, isContext, measureMemory } from 'gyre:internal/vm/context';
 import { DONT_CONTEXTIFY, USE_MAIN_CONTEXT_DEFAULT_LOADER } from 'gyre:internal/vm/options';
-import { compileFunction, createScript, runInContext, runInNewContext, runInThisContext, Script } from 'gyre:internal/vm/script';
+import {
+  compileFunction,
+  createScript,
+  runInContext,
+  runInNewContext,
+  runInThisContext,
+  Script,
+} from 'gyre:internal/vm/script';
 
 const modules = lazy(() => import('gyre:internal/vm/module'));
 
@@ -16,7 +22,7 @@ const vm = {
   runInThisContext,
   isContext,
   compileFunction,
-  measureMemory: notBuilt('vm.measureMemory'),
+  measureMemory,
   constants: Object.freeze({ __proto__: null, USE_MAIN_CONTEXT_DEFAULT_LOADER, DONT_CONTEXTIFY }),
 };
 

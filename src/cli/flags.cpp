@@ -21,6 +21,7 @@ constexpr Flag flags[] = {
 
     {"--require", "MODULE", "load a CommonJS module first", "-r"},
     {"--import", "MODULE", "load an ES module first"},
+    {"--experimental-loader", "MODULE", "register a module's import hooks first", "--loader"},
     {"--conditions", "NAME", "add a condition for package exports", "-C"},
     {"--input-type", "TYPE", "read --eval or stdin as commonjs or module"},
     {"--preserve-symlinks", "", "do not resolve links in modules' paths"},

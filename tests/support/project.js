@@ -22,7 +22,12 @@ function makeProject(t, files) {
       fs.writeFileSync(project.path(name), raw ? content : JSON.stringify(content));
     },
     run: (args, options) =>
-      spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8', timeout: 60_000, ...options }),
+      spawnSync(process.execPath, args, {
+        cwd: root,
+        encoding: 'utf8',
+        timeout: 60_000,
+        ...options,
+      }),
   };
   for (const [name, content] of Object.entries(files)) project.write(name, content);
   return project;

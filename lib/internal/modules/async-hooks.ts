@@ -60,8 +60,11 @@ async function runChain<Context extends object, Result>(
 
 /** CommonJS that a hook leaves alone has no source, and is read by `require`. */
 function loadLast(url: string, context: LoadContext): Loaded {
-  const loaded = extensions.hookCount > 0 ? syncSupplier().load(url, context) : loadForHooks(url, context);
-  return loaded.format === 'commonjs' && extensions.hookCount === 0 ? { ...loaded, source: null } : loaded;
+  const loaded =
+    extensions.hookCount > 0 ? syncSupplier().load(url, context) : loadForHooks(url, context);
+  return loaded.format === 'commonjs' && extensions.hookCount === 0
+    ? { ...loaded, source: null }
+    : loaded;
 }
 
 const supplier: Supplier = {
@@ -102,7 +105,9 @@ async function install(specifier: string, parentURL: string, data: unknown): Pro
 
 export function register(specifier: unknown, parent?: unknown, options?: Options): void {
   const isOptions = typeof parent === 'object' && parent !== null && !('href' in parent);
-  const { parentURL = isOptions ? undefined : parent, data } = (isOptions ? parent : (options ?? {})) as Options;
+  const { parentURL = isOptions ? undefined : parent, data } = (
+    isOptions ? parent : (options ?? {})
+  ) as Options;
   extensions.asyncHooks = true;
   unready++;
   ready = ready.then(() => install(`${specifier}`, `${parentURL ?? 'data:'}`, data));

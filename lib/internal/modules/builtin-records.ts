@@ -1,6 +1,7 @@
 // Built-in modules as ES modules. Many of their exports load more code when read, as `fs.promises`
 // does, so each is read only once an importer can see it.
 import { requireBuiltin } from 'gyre:internal/modules/commonjs';
+import { namesImported } from 'gyre:internal/modules/import-syntax';
 import { ModuleRecord } from 'gyre:internal/modules/record';
 import * as native from 'gyre:native/modules';
 
@@ -31,22 +32,6 @@ export function builtinRecord(url: string): ModuleRecord {
   });
   builtins.set(record, builtin);
   return record;
-}
-
-const PLAIN_IMPORT = /\bimport\s*(?:[\w$]+\s*,?\s*)?(?:\{([\w$\s,]*)\}\s*)?from\s*$/;
-const LONGEST_IMPORT = 2000;
-
-/** The words in the braces of each import of `specifier`, or undefined if any is not that plain. */
-function namesImported(text: string, specifier: string): string[] | undefined {
-  let words: string[] | undefined;
-  for (let at = text.indexOf(specifier); at > 0; at = text.indexOf(specifier, at + 1)) {
-    const quote = text[at - 1];
-    if ((quote !== "'" && quote !== '"') || text[at + specifier.length] !== quote) continue;
-    const match = PLAIN_IMPORT.exec(text.slice(Math.max(0, at - LONGEST_IMPORT), at - 1));
-    if (match === null) return undefined;
-    words = (words ?? []).concat((match[1] ?? '').split(/[\s,]+/));
-  }
-  return words;
 }
 
 /** Reads the exports that `text` imports under `specifier`, and without a text all of them. */

@@ -2,6 +2,7 @@
 import { isBuiltin, loadBuiltin } from 'gyre:internal/builtins';
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
+import { tracingChannel } from 'gyre:internal/diagnostics/tracing';
 import { errors } from 'gyre:internal/errors';
 import { defineLazy, lazy, once } from 'gyre:internal/lazy';
 import {
@@ -56,6 +57,10 @@ export const suppliedSources = new Map<string, Source>();
 export const requiredModules = new WeakSet<CommonJSModule>();
 
 const parents = new WeakMap<object, Parent>();
+const tracing = tracingChannel('module.require');
+/** File names by folder and request, good for as long as the module stays in the cache. */
+const answered = new Map<string, Map<string, string>>();
+const newMap = (): Map<string, string> => new Map();
 const ABSOLUTE = [''];
 
 export function requireBuiltin(name: string): unknown {
@@ -72,7 +77,10 @@ export function requireStack(from: Parent): string[] {
 }
 
 export function requireCycle(filename: string, parent: Parent): Error {
-  return failures.ERR_REQUIRE_CYCLE_MODULE(`require() ES Module ${filename}`, parent?.filename ?? undefined);
+  return failures.ERR_REQUIRE_CYCLE_MODULE(
+    `require() ES Module ${filename}`,
+    parent?.filename ?? undefined,
+  );
 }
 
 function adopt(parent: Parent, child: CommonJSModule): void {
@@ -127,7 +135,9 @@ function sourceOf(filename: string): Source | undefined {
 
 function globalFolders(): string[] {
   const { HOME, NODE_PATH = '' } = process.env;
-  const home = HOME ? [resolvePath(HOME, '.node_modules'), resolvePath(HOME, '.node_libraries')] : [];
+  const home = HOME
+    ? [resolvePath(HOME, '.node_modules'), resolvePath(HOME, '.node_libraries')]
+    : [];
   const installed = resolvePath(process.execPath, '../../lib/node');
   return NODE_PATH.split(':').filter(Boolean).concat(home, installed);
 }
@@ -196,7 +206,9 @@ export class CommonJSModule {
     if (check.string('id', id) === '') {
       throw errors.ERR_INVALID_ARG_VALUE('id', id, 'must be a non-empty string');
     }
-    return Module._load(id, this, false);
+    if (!tracing.hasSubscribers) return Module._load(id, this, false);
+    const trace: object = { parentFilename: this.filename, id };
+    return tracing.traceSync(() => Module._load(id, this, false), trace);
   }
 
   _compile(content: string, filename: string, declared?: string): unknown {
@@ -227,9 +239,14 @@ export class CommonJSModule {
   static _load(request: string, parent?: Parent, isMain = false): unknown {
     if (extensions.hookCount > 0) return hooked().load(request, parent, isMain);
     if (request.startsWith('node:')) return requireBuiltin(request);
+    const answers =
+      parent?.path?.[0] === '/' ? answered.getOrInsertComputed(parent.path, newMap) : undefined;
+    const known = answers?.get(request);
+    if (known !== undefined && known in Module._cache) return loadFile(known, parent, isMain);
     const filename = Module._resolveFilename(request, parent, isMain);
     // The cache can stand in for a built-in module, unless that is asked for by its scheme.
     if (isBuiltin(filename) && !(filename in Module._cache)) return requireBuiltin(filename);
+    answers?.set(request, filename);
     return loadFile(filename, parent, isMain);
   }
 
@@ -308,14 +325,22 @@ export class CommonJSModule {
     const filename = Module._findPath(path, null, true);
     const format = filename === false ? undefined : declaredFormat(filename);
     const isModule = format === 'wasm' || format?.startsWith('module');
-    if (isModule || extensions.asyncHooks || hasFlag('--import')) entry().importMain(filename || path);
+    if (isModule || extensions.asyncHooks || hasFlag('--import'))
+      entry().importMain(filename || path);
     else Module._load(path, null, true);
   }
 }
 
 export const Module = callable(CommonJSModule, function Module(id: string = '', parent?: Parent) {
   // Defined all at once, and not assigned, so that no setter on a prototype runs.
-  const fields = { id, path: parentOf(id), exports: {}, filename: null, loaded: false, children: [] };
+  const fields = {
+    id,
+    path: parentOf(id),
+    exports: {},
+    filename: null,
+    loaded: false,
+    children: [],
+  };
   if ('exports' in this) Object.defineProperties(this, Object.getOwnPropertyDescriptors(fields));
   else Object.assign(this, fields);
   parents.set(this, parent);
@@ -378,11 +403,39 @@ function expose<Part>(part: () => Part, ...names: (keyof Part)[]): void {
   for (const name of names) defineLazy(Module, name, () => part()[name]);
 }
 
-expose(lazy(() => import('gyre:internal/modules/api')), 'builtinModules', 'createRequire', 'findPackageJSON');
-expose(lazy(() => import('gyre:internal/modules/async-hooks')), 'register');
-expose(lazy(() => import('gyre:internal/modules/builtin-records')), 'syncBuiltinESMExports');
-expose(lazy(() => import('gyre:internal/modules/compile-cache')), 'constants', 'enableCompileCache', 'flushCompileCache', 'getCompileCacheDir');
-expose(lazy(() => import('gyre:internal/modules/hooks')), 'registerHooks');
-expose(lazy(() => import('gyre:internal/modules/source-map')), 'SourceMap');
-expose(lazy(() => import('gyre:internal/modules/source-maps')), 'findSourceMap', 'getSourceMapsSupport', 'setSourceMapsSupport');
+expose(
+  lazy(() => import('gyre:internal/modules/api')),
+  'builtinModules',
+  'createRequire',
+  'findPackageJSON',
+);
+expose(
+  lazy(() => import('gyre:internal/modules/async-hooks')),
+  'register',
+);
+expose(
+  lazy(() => import('gyre:internal/modules/builtin-records')),
+  'syncBuiltinESMExports',
+);
+expose(
+  lazy(() => import('gyre:internal/modules/compile-cache')),
+  'constants',
+  'enableCompileCache',
+  'flushCompileCache',
+  'getCompileCacheDir',
+);
+expose(
+  lazy(() => import('gyre:internal/modules/hooks')),
+  'registerHooks',
+);
+expose(
+  lazy(() => import('gyre:internal/modules/source-map')),
+  'SourceMap',
+);
+expose(
+  lazy(() => import('gyre:internal/modules/source-maps')),
+  'findSourceMap',
+  'getSourceMapsSupport',
+  'setSourceMapsSupport',
+);
 expose(typescript, 'stripTypeScriptTypes');

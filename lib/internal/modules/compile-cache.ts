@@ -21,11 +21,22 @@ export interface Slot {
 
 const VERSION = 1;
 const HEADER_BYTES = 24;
-const { FAILED, ENABLED, ALREADY_ENABLED, DISABLED } = { FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 };
+const { FAILED, ENABLED, ALREADY_ENABLED, DISABLED } = {
+  FAILED: 0,
+  ENABLED: 1,
+  ALREADY_ENABLED: 2,
+  DISABLED: 3,
+};
 
 export const constants = Object.freeze({
   __proto__: null,
-  compileCacheStatus: Object.freeze({ __proto__: null, FAILED, ENABLED, ALREADY_ENABLED, DISABLED }),
+  compileCacheStatus: Object.freeze({
+    __proto__: null,
+    FAILED,
+    ENABLED,
+    ALREADY_ENABLED,
+    DISABLED,
+  }),
 });
 
 function readEntry(path: string, sourceSum: number): Uint8Array | undefined {
@@ -33,7 +44,8 @@ function readEntry(path: string, sourceSum: number): Uint8Array | undefined {
   if (bytes === undefined || bytes.byteLength < HEADER_BYTES) return undefined;
   const header = new Float64Array(bytes, 0, 3);
   const data = new Uint8Array(bytes, HEADER_BYTES);
-  const valid = header[0] === VERSION && header[1] === sourceSum && header[2] === native.checksum(data);
+  const valid =
+    header[0] === VERSION && header[1] === sourceSum && header[2] === native.checksum(data);
   return valid ? data : undefined;
 }
 
@@ -46,7 +58,8 @@ export class CompileCache {
   constructor(directory: string) {
     this.directory = directory;
     this.#folder = `${directory}/gyre-${native.cacheVersion().toString(16)}-${process.getuid()}`;
-    if (native.probe(this.#folder) === 0) fs().default.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    if (native.probe(this.#folder) === 0)
+      fs().default.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
   }
 
   open(name: string, text: string): Slot {
@@ -86,13 +99,21 @@ export function enableCompileCache(options?: string | { directory?: string }): O
   const given = typeof options === 'object' && options !== null ? options.directory : options;
   if (given !== undefined) check.string('cacheDir', given);
   const { NODE_COMPILE_CACHE, NODE_DISABLE_COMPILE_CACHE } = process.env;
-  if (NODE_DISABLE_COMPILE_CACHE) return { status: DISABLED, message: 'Disabled by NODE_DISABLE_COMPILE_CACHE' };
-  if (extensions.compileCache) return { status: ALREADY_ENABLED, directory: extensions.compileCache.directory };
-  const directory = resolvePath('.', given ?? (NODE_COMPILE_CACHE || `${os().default.tmpdir()}/node-compile-cache`));
+  if (NODE_DISABLE_COMPILE_CACHE)
+    return { status: DISABLED, message: 'Disabled by NODE_DISABLE_COMPILE_CACHE' };
+  if (extensions.compileCache)
+    return { status: ALREADY_ENABLED, directory: extensions.compileCache.directory };
+  const directory = resolvePath(
+    '.',
+    given ?? (NODE_COMPILE_CACHE || `${os().default.tmpdir()}/node-compile-cache`),
+  );
   try {
     extensions.compileCache = new CompileCache(directory);
   } catch (error) {
-    return { status: FAILED, message: `Cannot create cache directory: ${(error as Error).message}` };
+    return {
+      status: FAILED,
+      message: `Cannot create cache directory: ${(error as Error).message}`,
+    };
   }
   process.on('exit', flushCompileCache);
   return { status: ENABLED, directory };

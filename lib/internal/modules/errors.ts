@@ -94,7 +94,8 @@ export const failures = defineErrors({
   ],
   ERR_REQUIRE_CYCLE_MODULE: [
     Error,
-    (action: string, from?: string) => `Cannot ${action} in a cycle.${from ? ` (from ${from})` : ''}`,
+    (action: string, from?: string) =>
+      `Cannot ${action} in a cycle.${from ? ` (from ${from})` : ''}`,
   ],
   ERR_UNKNOWN_BUILTIN_MODULE: [Error, (name: string) => `No such built-in module: ${name}`],
   ERR_UNKNOWN_FILE_EXTENSION: [

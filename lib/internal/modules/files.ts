@@ -82,7 +82,8 @@ export function realPath(path: string): string {
   } else {
     const parent = parentOf(path);
     const realParent = realPath(parent);
-    real = realParent === parent ? path : childOf(realParent, path.slice(path.lastIndexOf('/') + 1));
+    real =
+      realParent === parent ? path : childOf(realParent, path.slice(path.lastIndexOf('/') + 1));
   }
   realPaths.set(path, real);
   return real;

@@ -1,8 +1,14 @@
 // Makes a module record of each format that can be imported.
 import { isBuiltin } from 'gyre:internal/builtins';
-import { lazy } from 'gyre:internal/lazy';
+import { lazy, once } from 'gyre:internal/lazy';
 import { builtinRecord } from 'gyre:internal/modules/builtin-records';
-import { loadFile, Module, standInModule, suppliedSources } from 'gyre:internal/modules/commonjs';
+import {
+  loadFile,
+  Module,
+  type Source,
+  standInModule,
+  suppliedSources,
+} from 'gyre:internal/modules/commonjs';
 import { failures } from 'gyre:internal/modules/errors';
 import { extensionOf, readSource, shown, toPath } from 'gyre:internal/modules/files';
 import { extensions } from 'gyre:internal/modules/host';
@@ -17,7 +23,12 @@ const wasm = lazy(() => import('gyre:internal/modules/wasm'));
 const NOT_JAVASCRIPT = ['.json', '.node'];
 
 /** Adds the names that a CommonJS file seems to export, and those of the files that it passes on. */
-function collectExports(filename: string, text: string, names: Set<string>, seen: Set<string>): void {
+function collectExports(
+  filename: string,
+  text: string,
+  names: Set<string>,
+  seen: Set<string>,
+): void {
   seen.add(filename);
   let found: { exports: string[]; reexports: string[] };
   try {
@@ -39,36 +50,44 @@ function collectExports(filename: string, text: string, names: Set<string>, seen
   }
 }
 
-function commonJSRecord(url: string, source: Loaded['source'], format: string, isMain: boolean): ModuleRecord {
+function runCommonJS(url: string, source: Source, isMain: boolean): unknown {
   const filename = shown(url);
-  const text = source === null || source === undefined ? undefined : toText(source);
-  const names = new Set<string>();
-  // Nothing imports from the entry file but a cycle.
-  if (!isMain) {
-    const written = text ?? readSource(filename);
-    const plain = format === 'commonjs' ? written : typescript().stripFile(written, filename);
-    collectExports(filename, plain, names, new Set());
+  if (source.text !== undefined) suppliedSources.set(filename, source);
+  try {
+    // A hook has had its say on this file, and would be asked again by Module._load.
+    const direct = extensions.hookCount > 0 || !url.startsWith('file:');
+    return direct
+      ? loadFile(filename, undefined, isMain)
+      : Module._load(filename, undefined, isMain);
+  } finally {
+    suppliedSources.delete(filename);
   }
-  names.delete('default');
-  names.delete('module.exports');
-  const all = Array.from(names).concat('default', 'module.exports');
-  return ModuleRecord.synthetic(url, 'commonjs', all, (record) => {
-    if (text !== undefined && !(filename in Module._cache)) suppliedSources.set(filename, { format, text });
-    let exports: Record<string, unknown>;
-    try {
-      // A hook has had its say on this file, and would be asked again by Module._load.
-      const direct = extensions.hookCount > 0 || !url.startsWith('file:');
-      const value = direct ? loadFile(filename, undefined, isMain) : Module._load(filename, undefined, isMain);
-      exports = value as typeof exports;
-    } finally {
-      suppliedSources.delete(filename);
-    }
-    names.forEach((name) => {
-      record.setExport(name, ownValue(exports, name));
+}
+
+const WHOLE_EXPORTS = ['default', 'module.exports'];
+
+function namedExports(filename: string, { format, text = readSource(filename) }: Source): string[] {
+  const names = new Set<string>();
+  const plain = format === 'commonjs' ? text : typescript().stripFile(text, filename);
+  collectExports(filename, plain, names, new Set());
+  return Array.from(names).filter((name) => !WHOLE_EXPORTS.includes(name));
+}
+
+/** Finding the names takes about as long as compiling, so it waits for an importer that wants any. */
+function commonJSRecord(url: string, source: Source, isMain: boolean): ModuleRecord {
+  const run = once(() => runCommonJS(url, source, isMain) as Record<string, unknown>);
+  const withNames = (names: string[]): ModuleRecord =>
+    ModuleRecord.synthetic(url, 'commonjs', names.concat(WHOLE_EXPORTS), (record) => {
+      const exports = run();
+      names.forEach((name) => {
+        record.setExport(name, ownValue(exports, name));
+      });
+      record.setExport('default', exports);
+      record.setExport('module.exports', exports);
     });
-    record.setExport('default', exports);
-    record.setExport('module.exports', exports);
-  });
+  const narrow = withNames([]);
+  narrow.widen = once(() => withNames(namedExports(shown(url), source)));
+  return narrow;
 }
 
 function ownValue(exports: Record<string, unknown>, name: string): unknown {
@@ -89,7 +108,9 @@ function jsonRecord(url: string, text: string): ModuleRecord {
     module = Object.assign(standInModule(filename, filename), { exports: value, loaded: true });
     Module._cache[filename] = module;
   }
-  return ModuleRecord.synthetic(url, 'json', ['default'], (record) => record.setExport('default', value));
+  return ModuleRecord.synthetic(url, 'json', ['default'], (record) =>
+    record.setExport('default', value),
+  );
 }
 
 export function makeRecord(url: string, loaded: Loaded, isMain: boolean): ModuleRecord {
@@ -104,7 +125,11 @@ export function makeRecord(url: string, loaded: Loaded, isMain: boolean): Module
       return ModuleRecord.fromText(url, typescript().stripFile(toText(source), shown(url)));
     case 'commonjs':
     case 'commonjs-typescript':
-      return commonJSRecord(url, loaded.source, format, isMain);
+      return commonJSRecord(
+        url,
+        { format, text: source === loaded.source ? toText(source) : undefined },
+        isMain,
+      );
     case 'json':
       return jsonRecord(url, toText(source));
     case 'wasm':

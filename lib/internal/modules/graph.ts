@@ -1,11 +1,13 @@
 // The ES module loader: fetches a graph, links it and evaluates it. Files are read synchronously,
 // which is faster than a trip through the pool, so only hooks given to `register` make it wait.
+import { tracingChannel } from 'gyre:internal/diagnostics/tracing';
 import { lazy } from 'gyre:internal/lazy';
 import { exposeExports } from 'gyre:internal/modules/builtin-records';
 import { codeOf } from 'gyre:internal/modules/errors';
 import { asURL, toURL } from 'gyre:internal/modules/files';
 import { makeRecord } from 'gyre:internal/modules/formats';
 import { type Attributes, extensions, Status } from 'gyre:internal/modules/host';
+import { usesOnlyDefault } from 'gyre:internal/modules/import-syntax';
 import { defaultLoad, type LoadContext, type Loaded } from 'gyre:internal/modules/load';
 import { importConditions } from 'gyre:internal/modules/package-maps';
 import type { ModuleRecord, Request } from 'gyre:internal/modules/record';
@@ -29,6 +31,8 @@ export interface Supplier {
 
 /** Yields what a supplier returned, and is resumed with that, settled. */
 export type Fetch<Result> = Generator<unknown, Result, unknown>;
+
+const tracing = tracingChannel('module.import');
 
 const PLAIN = { resolve: defaultResolve, load: defaultLoad };
 
@@ -90,7 +94,9 @@ export function* fetchDependencies(supplier: Supplier, root: ModuleRecord): Fetc
     if (record.dependencies === undefined) {
       const found: ModuleRecord[] = [];
       for (let i = 0; i < requests.length; i++) {
-        found.push(yield* fetchOne(supplier, requests[i], record.url));
+        const dependency = yield* fetchOne(supplier, requests[i], record.url);
+        const wide = dependency.widen && !usesOnlyDefault(record.text ?? '', requests[i].specifier);
+        found.push((wide && dependency.widen?.()) || dependency);
       }
       if (record.dependencies === undefined) connect(record, found);
     }
@@ -103,9 +109,18 @@ export function* fetchDependencies(supplier: Supplier, root: ModuleRecord): Fetc
   return root;
 }
 
-export function* fetchGraph(supplier: Supplier, request: Request, parentURL?: string): Fetch<ModuleRecord> {
+export function* fetchGraph(
+  supplier: Supplier,
+  request: Request,
+  parentURL?: string,
+): Fetch<ModuleRecord> {
   const root = yield* fetchOne(supplier, request, parentURL);
-  return request.sourcePhase ? root : yield* fetchDependencies(supplier, root);
+  if (request.sourcePhase) return root;
+  // Nobody is given the entry file's exports.
+  return yield* fetchDependencies(
+    supplier,
+    parentURL === undefined ? root : (root.widen?.() ?? root),
+  );
 }
 
 export function driveNow<Result>(fetch: Fetch<Result>): Result {
@@ -137,10 +152,16 @@ export function evaluate(root: ModuleRecord): Promise<void> {
 const TURNS_BEFORE = 5;
 const TURNS_AFTER = 3;
 
-export async function importModule(request: Request, parentURL: string | undefined): Promise<unknown> {
+export async function importModule(
+  request: Request,
+  parentURL: string | undefined,
+): Promise<unknown> {
   for (let turn = 0; turn < TURNS_BEFORE; turn++) await undefined;
   const root = extensions.asyncHooks
-    ? await asyncHooks().fetchThroughHooks((supplier) => fetchGraph(supplier, request, parentURL), parentURL)
+    ? await asyncHooks().fetchThroughHooks(
+        (supplier) => fetchGraph(supplier, request, parentURL),
+        parentURL,
+      )
     : driveNow(fetchGraph(syncSupplier(), request, parentURL));
   if (request.sourcePhase) return sourceObjectOf(root);
   await evaluate(root);
@@ -157,12 +178,19 @@ export function importDynamically(
 ): Promise<unknown> {
   const name = typeof referrer === 'string' ? referrer : '';
   const parentURL = name[0] === '/' ? toURL(name) : (asURL(name) ?? workingURL());
-  return importModule({ specifier, attributes, sourcePhase }, parentURL);
+  const run = (): Promise<unknown> =>
+    importModule({ specifier, attributes, sourcePhase }, parentURL);
+  const trace: object = { parentURL, url: specifier };
+  return tracing.hasSubscribers ? tracing.tracePromise(run, trace) : run();
 }
 
 /** `import.meta.resolve`, for which the file need not exist. */
 export function resolveOnly(specifier: string, parentURL: string): string {
-  const context = { parentURL, importAttributes: Object.create(null), conditions: importConditions() };
+  const context = {
+    parentURL,
+    importAttributes: Object.create(null),
+    conditions: importConditions(),
+  };
   try {
     return syncSupplier().resolve(specifier, context).url;
   } catch (error) {

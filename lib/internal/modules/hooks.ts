@@ -53,7 +53,8 @@ export function checkResult(step: Step, result: unknown): void {
   };
   if (step === 'resolve') {
     if (typeof url !== 'string') refuse('a URL string', 'url', url);
-    if (typeof (importAttributes ?? {}) !== 'object') refuse('an object', 'importAttributes', importAttributes);
+    if (typeof (importAttributes ?? {}) !== 'object')
+      refuse('an object', 'importAttributes', importAttributes);
   } else if (!isContent(source)) {
     const optional = format === 'builtin' || format === 'commonjs' || format === 'addon';
     if (!optional || (source ?? null) !== null) {
@@ -83,7 +84,8 @@ export function runHooks<Context extends object, Result>(
     const result = hook(given, shared, (next, further) => call(index - 1, next, further));
     const { shortCircuit } = Object(result) as { shortCircuit?: unknown };
     complete ||= Boolean(shortCircuit);
-    if (!complete) throw failures.ERR_INVALID_RETURN_PROPERTY_VALUE('true', step, 'shortCircuit', shortCircuit);
+    if (!complete)
+      throw failures.ERR_INVALID_RETURN_PROPERTY_VALUE('true', step, 'shortCircuit', shortCircuit);
     checkResult(step, result);
     return result;
   }
@@ -93,11 +95,16 @@ export function runHooks<Context extends object, Result>(
 /** Hooks are given an ES module's source as bytes. */
 export function loadForHooks(url: string, context: Partial<LoadContext>): Loaded {
   const { format, source } = defaultLoad(url, context);
-  return { format, responseURL: url, source: source === null || source === undefined ? null : toBytes(source) };
+  return {
+    format,
+    responseURL: url,
+    source: source === null || source === undefined ? null : toBytes(source),
+  };
 }
 
 export const importSupplier = {
   resolve: (specifier: string, context: Partial<ResolveContext>): Resolved =>
     runHooks('resolve', specifier, context, defaultResolve),
-  load: (url: string, context: Partial<LoadContext>): Loaded => runHooks('load', url, context, loadForHooks),
+  load: (url: string, context: Partial<LoadContext>): Loaded =>
+    runHooks('load', url, context, loadForHooks),
 };

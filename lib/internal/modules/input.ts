@@ -30,7 +30,11 @@ export function exposeBuiltins(target: object): void {
 }
 
 /** Undefined for an ES module. */
-function compileInput(text: string, name: string, format: string | undefined): (() => unknown) | undefined {
+function compileInput(
+  text: string,
+  name: string,
+  format: string | undefined,
+): (() => unknown) | undefined {
   if (format === 'module') return undefined;
   try {
     return compileScript(text, name);
@@ -41,9 +45,17 @@ function compileInput(text: string, name: string, format: string | undefined): (
 }
 
 /** Text of no stated type is taken for TypeScript when it is not JavaScript. */
-function prepare(text: string, name: string, format: string | undefined): [string, (() => unknown) | undefined] {
+function prepare(
+  text: string,
+  name: string,
+  format: string | undefined,
+): [string, (() => unknown) | undefined] {
   if (format?.endsWith('typescript')) {
-    return prepare(typescript().stripFile(text, name), name, typescript().formatOnceStripped(format));
+    return prepare(
+      typescript().stripFile(text, name),
+      name,
+      typescript().formatOnceStripped(format),
+    );
   }
   try {
     return [text, compileInput(text, name, format)];
@@ -65,7 +77,11 @@ function runScript(name: string, script: () => unknown): void {
 /** `name` is "[eval]", "[stdin]" or the like. */
 export function runText(written: string, name: string, format = flagValue('--input-type')): void {
   if (format !== undefined && !INPUT_TYPES.includes(format)) {
-    throw errors.ERR_INVALID_ARG_VALUE('--input-type', format, `must be one of: ${INPUT_TYPES.join(', ')}`);
+    throw errors.ERR_INVALID_ARG_VALUE(
+      '--input-type',
+      format,
+      `must be one of: ${INPUT_TYPES.join(', ')}`,
+    );
   }
   const [text, script] = prepare(withoutBOM(written), name, format);
   if (hasFlag('--check')) {

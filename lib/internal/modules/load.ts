@@ -79,7 +79,10 @@ function loadFile(url: string, hint: string | undefined): Loaded {
   const source = readSource(path);
   if (format === undefined) return { format: detectFormat(source, path), source };
   if (format !== 'typescript') return { format, source };
-  return { format: `${detectFormat(typescript().stripFile(source, path), path)}-typescript`, source };
+  return {
+    format: `${detectFormat(typescript().stripFile(source, path), path)}-typescript`,
+    source,
+  };
 }
 
 function loadByScheme(url: string, hint: string | undefined): Loaded {

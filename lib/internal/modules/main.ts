@@ -1,11 +1,13 @@
 // Runs what the command line names: a file, a string, standard input, the REPL or the tests.
 import { lazy } from 'gyre:internal/lazy';
 import { Module } from 'gyre:internal/modules/commonjs';
-import { resolvePath } from 'gyre:internal/modules/files';
 import { failures } from 'gyre:internal/modules/errors';
+import { resolvePath } from 'gyre:internal/modules/files';
 import { flagValues, hasFlag, launch } from 'gyre:internal/options';
 import { process } from 'gyre:internal/process/process';
 
+const asyncHooks = lazy(() => import('gyre:internal/modules/async-hooks'));
+const resolver = lazy(() => import('gyre:internal/modules/resolve'));
 const compileCache = lazy(() => import('gyre:internal/modules/compile-cache'));
 const input = lazy(() => import('gyre:internal/modules/input'));
 const sourceMaps = lazy(() => import('gyre:internal/modules/source-maps'));
@@ -18,6 +20,8 @@ export function prepareLoaders(): void {
   }
   if (process.env.NODE_COMPILE_CACHE) compileCache().enableCompileCache();
   if (hasFlag('--require')) Module._preloadModules(flagValues('--require'));
+  for (const specifier of flagValues('--experimental-loader'))
+    asyncHooks().register(specifier, resolver().workingURL());
 }
 
 export function runMain(): void {

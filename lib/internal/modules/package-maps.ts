@@ -45,7 +45,9 @@ interface Match {
 
 function hasForbiddenSegment(path: string): boolean {
   const decoded = path.includes('%')
-    ? path.replace(/%([4-7][\da-f]|2e)/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
+    ? path.replace(/%([4-7][\da-f]|2e)/gi, (_, hex) =>
+        String.fromCharCode(Number.parseInt(hex, 16)),
+      )
     : path;
   return /(?:^|[/\\])(?:\.\.?|node_modules)(?:[/\\]|$)/i.test(decoded);
 }
@@ -162,12 +164,17 @@ export function resolveExport(
 ): string {
   const map = subpathMaps.getOrInsertComputed(owner, () => subpathsOf(owner, base));
   const url = lookUp(map, subpath, { owner, field: 'exports', conditions, base });
-  if (typeof url !== 'string') throw failures.ERR_PACKAGE_PATH_NOT_EXPORTED(owner.file, subpath, base);
+  if (typeof url !== 'string')
+    throw failures.ERR_PACKAGE_PATH_NOT_EXPORTED(owner.file, subpath, base);
   return url;
 }
 
 /** For a specifier that starts with "#", in the file at `base`. */
-export function resolveImport(specifier: string, base: string, conditions: readonly string[]): string {
+export function resolveImport(
+  specifier: string,
+  base: string,
+  conditions: readonly string[],
+): string {
   if (specifier === '#' || specifier.endsWith('/')) {
     const reason = 'is not a valid internal imports specifier name';
     throw failures.ERR_INVALID_MODULE_SPECIFIER(specifier, reason, base);
@@ -209,7 +216,11 @@ export function packageName(specifier: string, base: string): string {
   throw failures.ERR_INVALID_MODULE_SPECIFIER(specifier, 'is not a valid package name', base);
 }
 
-export function resolvePackage(specifier: string, base: string, conditions: readonly string[]): string {
+export function resolvePackage(
+  specifier: string,
+  base: string,
+  conditions: readonly string[],
+): string {
   if (isBuiltin(specifier)) return `node:${specifier}`;
   const name = packageName(specifier, base);
   const subpath = `.${specifier.slice(name.length)}`;

@@ -29,6 +29,8 @@ export class ModuleRecord implements ModuleOwner {
   text: string | undefined = undefined;
   /** What `import source` gives. */
   sourceObject: object | undefined = undefined;
+  /** For a record that has only a default export: gives the one that has named exports too. */
+  widen: (() => ModuleRecord) | undefined = undefined;
   isMain = false;
   /** Sets the exports of a synthetic module. */
   #evaluate: (() => void) | undefined = undefined;
@@ -42,7 +44,11 @@ export class ModuleRecord implements ModuleOwner {
     const record = new ModuleRecord(url, format);
     extensions.noteSource?.(url, text);
     const slot = extensions.compileCache?.open(url, text);
-    const compiled = native.compileModule(record, { text, filename: url, cache: slot?.cache }, undefined);
+    const compiled = native.compileModule(
+      record,
+      { text, filename: url, cache: slot?.cache },
+      undefined,
+    );
     record.handle = compiled[0];
     if (slot !== undefined && (slot.cache === undefined || compiled[1])) {
       // V8 makes a module's cache only until it is evaluated.

@@ -1,6 +1,13 @@
 // `require` of an ES module, which works unless something in its graph awaits at the top level.
 import { lazy } from 'gyre:internal/lazy';
-import { type CommonJSModule, loading, Module, requireCycle, requiredModules, requireStack } from 'gyre:internal/modules/commonjs';
+import {
+  type CommonJSModule,
+  loading,
+  Module,
+  requireCycle,
+  requiredModules,
+  requireStack,
+} from 'gyre:internal/modules/commonjs';
 import { failures } from 'gyre:internal/modules/errors';
 import { shown, toURL } from 'gyre:internal/modules/files';
 import {
@@ -30,7 +37,10 @@ function refuseCycles(root: ModuleRecord): void {
         throw failures.ERR_REQUIRE_CYCLE_MODULE(`import Module ${specifier}`, shown(record.url));
       }
       if (isCommonJS && Module._cache[shown(dependency.url)]?.loaded === false) {
-        throw failures.ERR_REQUIRE_CYCLE_MODULE(`import CommonJS Module ${specifier}`, shown(record.url));
+        throw failures.ERR_REQUIRE_CYCLE_MODULE(
+          `import CommonJS Module ${specifier}`,
+          shown(record.url),
+        );
       }
       pending.add(dependency);
     });

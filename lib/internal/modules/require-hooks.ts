@@ -20,14 +20,22 @@ function urlOf(filename: string): string {
   return isBuiltin(filename) && !filename.includes(':') ? `node:${filename}` : filename;
 }
 
-function resolveURL(request: string, parent: Parent, isMain: boolean, options?: ResolveOptions): Resolved {
+function resolveURL(
+  request: string,
+  parent: Parent,
+  isMain: boolean,
+  options?: ResolveOptions,
+): Resolved {
   const context: ResolveContext = {
     parentURL: parent?.filename ? urlOf(parent.filename) : undefined,
     importAttributes: undefined,
     conditions: requireConditions(),
   };
   return runHooks('resolve', request, context, (specifier, { conditions }) => {
-    const filename = Module._resolveFilename(shown(specifier), parent, isMain, { ...options, conditions });
+    const filename = Module._resolveFilename(shown(specifier), parent, isMain, {
+      ...options,
+      conditions,
+    });
     return { url: urlOf(filename), format: undefined };
   });
 }
@@ -46,9 +54,18 @@ export function load(request: string, parent: Parent, isMain: boolean): unknown 
   const resolved = resolveURL(request, parent, isMain);
   const { url } = resolved;
   const filename = shown(url);
-  if (filename in Module._cache || filename.endsWith('.node')) return loadFile(filename, parent, isMain);
-  const declared = isBuiltin(url) ? 'builtin' : filename[0] === '/' ? declaredFormat(filename) : undefined;
-  const context = { format: resolved.format ?? declared, importAttributes: undefined, conditions: requireConditions() };
+  if (filename in Module._cache || filename.endsWith('.node'))
+    return loadFile(filename, parent, isMain);
+  const declared = isBuiltin(url)
+    ? 'builtin'
+    : filename[0] === '/'
+      ? declaredFormat(filename)
+      : undefined;
+  const context = {
+    format: resolved.format ?? declared,
+    importAttributes: undefined,
+    conditions: requireConditions(),
+  };
   const { format, source } = runHooks('load', url, context, read);
   if (format === 'builtin') return requireBuiltin(url);
   const text = source === null || source === undefined ? undefined : toText(source);

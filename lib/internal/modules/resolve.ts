@@ -69,8 +69,10 @@ function resolveFile(url: string, parentURL: string | undefined): Resolved {
   refuseEncodedSeparators(url, base);
   const path = toPath(url);
   const kind = path.endsWith('/') ? DIRECTORY : kindOf(path);
-  if (kind === MISSING) throw withProperties(failures.ERR_MODULE_NOT_FOUND('module', path, base), { url });
-  if (kind === DIRECTORY) throw withProperties(failures.ERR_UNSUPPORTED_DIR_IMPORT(path, base), { url });
+  if (kind === MISSING)
+    throw withProperties(failures.ERR_MODULE_NOT_FOUND('module', path, base), { url });
+  if (kind === DIRECTORY)
+    throw withProperties(failures.ERR_UNSUPPORTED_DIR_IMPORT(path, base), { url });
   const real = identityOf(path, parentURL === undefined);
   const suffix = literalPath(url) === undefined ? (/[?#].+/s.exec(url)?.[0] ?? '') : '';
   return { url: toURL(real) + suffix, format: declaredFormat(real) };

@@ -1,6 +1,5 @@
 // Finding the file that `require` means, by the algorithm in Node's documentation of CommonJS.
 import { once } from 'gyre:internal/lazy';
-import { warn } from 'gyre:internal/modules/host';
 import { codeOf, moduleNotFound } from 'gyre:internal/modules/errors';
 import {
   childOf,
@@ -14,6 +13,7 @@ import {
   resolvePath,
   toPath,
 } from 'gyre:internal/modules/files';
+import { warn } from 'gyre:internal/modules/host';
 import {
   refuseEncodedSeparators,
   resolveExport,

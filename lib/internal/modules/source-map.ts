@@ -49,7 +49,8 @@ function decodeSegment(segment: string): number[] {
 }
 
 function decode(payload: Payload, firstLine: number, firstColumn: number, entries: Entry[]): void {
-  for (const { offset, map } of payload.sections ?? []) decode(map, offset.line, offset.column, entries);
+  for (const { offset, map } of payload.sections ?? [])
+    decode(map, offset.line, offset.column, entries);
   const last = { source: 0, line: 0, column: 0, name: 0 };
   (payload.mappings ?? '').split(';').forEach((segments, index) => {
     let generatedColumn = index === 0 ? firstColumn : 0;
@@ -75,7 +76,10 @@ function decode(payload: Payload, firstLine: number, firstColumn: number, entrie
 }
 
 function copyOf(payload: Payload): Payload {
-  const copied = Object.entries(payload).map(([key, value]) => [key, Array.isArray(value) ? [...value] : value]);
+  const copied = Object.entries(payload).map(([key, value]) => [
+    key,
+    Array.isArray(value) ? [...value] : value,
+  ]);
   return Object.fromEntries(copied);
 }
 
@@ -88,7 +92,9 @@ export class SourceMap {
     this.#payload = copyOf(check.object('payload', payload));
     this.#lineLengths = options?.lineLengths;
     decode(payload, 0, 0, this.#entries);
-    this.#entries.sort((a, b) => a.generatedLine - b.generatedLine || a.generatedColumn - b.generatedColumn);
+    this.#entries.sort(
+      (a, b) => a.generatedLine - b.generatedLine || a.generatedColumn - b.generatedColumn,
+    );
   }
 
   get payload(): Payload {
@@ -114,7 +120,8 @@ export class SourceMap {
   findOrigin(lineNumber: number, columnNumber: number): Partial<Origin> {
     const entry = this.findEntry(lineNumber - 1, columnNumber - 1) as Entry;
     const { name, originalSource, originalLine, originalColumn } = entry;
-    if (originalSource === undefined || originalLine === undefined || originalColumn === undefined) return {};
+    if (originalSource === undefined || originalLine === undefined || originalColumn === undefined)
+      return {};
     return {
       name,
       fileName: originalSource,

@@ -19,7 +19,10 @@ function withAbsoluteSources(payload: Payload, base: string): Payload {
     const path = (payload.sourceRoot ?? '') + source;
     return path[0] === '/' ? toURL(path) : base.includes(':') ? joinURL(path, base) : path;
   };
-  const sections = payload.sections?.map(({ offset, map }) => ({ offset, map: withAbsoluteSources(map, base) }));
+  const sections = payload.sections?.map(({ offset, map }) => ({
+    offset,
+    map: withAbsoluteSources(map, base),
+  }));
   if (sections !== undefined) return { ...payload, sections };
   return { ...payload, sources: payload.sources?.map(absolute), sourceRoot: '' };
 }
@@ -57,17 +60,28 @@ export function findSourceMap(path: string): SourceMap | undefined {
 
 /** The function's original name, as recorded where it begins or else where it was called. */
 function originalName(map: SourceMap, frame: CallSite, caller?: CallSite): string | undefined {
-  const start = map.findEntry((frame.getEnclosingLineNumber() ?? 0) - 1, (frame.getEnclosingColumnNumber() ?? 0) - 1);
+  const start = map.findEntry(
+    (frame.getEnclosingLineNumber() ?? 0) - 1,
+    (frame.getEnclosingColumnNumber() ?? 0) - 1,
+  );
   if (start.name !== undefined || caller?.getFileName() !== frame.getFileName()) return start.name;
-  return map.findEntry((caller?.getLineNumber() ?? 0) - 1, (caller?.getColumnNumber() ?? 0) - 1).name;
+  return map.findEntry((caller?.getLineNumber() ?? 0) - 1, (caller?.getColumnNumber() ?? 0) - 1)
+    .name;
 }
 
 function describeFrame(frame: CallSite, caller?: CallSite): string {
   const map = findSourceMap(frame.getFileName() ?? '');
-  const entry = map?.findEntry((frame.getLineNumber() ?? 0) - 1, (frame.getColumnNumber() ?? 0) - 1);
+  const entry = map?.findEntry(
+    (frame.getLineNumber() ?? 0) - 1,
+    (frame.getColumnNumber() ?? 0) - 1,
+  );
   if (map === undefined || entry?.originalSource === undefined) return `${frame}`;
   const { originalSource, originalLine = 0, originalColumn = 0 } = entry;
-  const name = originalName(map, frame, caller) ?? frame.getFunctionName() ?? frame.getMethodName() ?? '<anonymous>';
+  const name =
+    originalName(map, frame, caller) ??
+    frame.getFunctionName() ??
+    frame.getMethodName() ??
+    '<anonymous>';
   const type = frame.isToplevel() || frame.isConstructor() ? null : frame.getTypeName();
   const prefix = frame.isAsync() ? 'async ' : frame.isConstructor() ? 'new ' : '';
   const place = `${shown(originalSource)}:${originalLine + 1}:${originalColumn + 1}`;
@@ -77,13 +91,24 @@ function describeFrame(frame: CallSite, caller?: CallSite): string {
 /** The place of a throw in the original source, where that can be read. */
 function originalSite(site: Site): Site {
   const map = findSourceMap(site.file);
-  const { originalSource, originalLine = 0, originalColumn = 0 } = map?.findEntry(site.line - 1, site.start) ?? {};
+  const {
+    originalSource,
+    originalLine = 0,
+    originalColumn = 0,
+  } = map?.findEntry(site.line - 1, site.start) ?? {};
   if (map === undefined || originalSource === undefined) return site;
   const { sources = [], sourcesContent } = map.payload;
   try {
-    const text = sourcesContent?.[sources.indexOf(originalSource)] ?? readSource(toPath(originalSource));
+    const text =
+      sourcesContent?.[sources.indexOf(originalSource)] ?? readSource(toPath(originalSource));
     const source = text.split(/\r?\n/)[originalLine] ?? '';
-    return { file: shown(originalSource), line: originalLine + 1, source, start: originalColumn, end: originalColumn + 1 };
+    return {
+      file: shown(originalSource),
+      line: originalLine + 1,
+      source,
+      start: originalColumn,
+      end: originalColumn + 1,
+    };
   } catch {
     return site;
   }

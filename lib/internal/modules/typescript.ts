@@ -46,7 +46,8 @@ export function stripFile(text: string, filename: string): string {
   if (filename.includes('/node_modules/')) {
     throw failures.ERR_UNSUPPORTED_NODE_MODULES_TYPE_STRIPPING(filename);
   }
-  if (text !== latest.text) Object.assign(latest, { stripped: stripThroughCache(text, filename), text });
+  if (text !== latest.text)
+    Object.assign(latest, { stripped: stripThroughCache(text, filename), text });
   return latest.stripped;
 }
 
@@ -72,7 +73,11 @@ export function stripTypeScriptTypes(
   const { mode = 'strip', sourceMap = false, sourceUrl = '' } = check.object('options', options);
   check.oneOf('options.mode', mode, ['strip']);
   if (check.boolean('options.sourceMap', sourceMap)) {
-    throw errors.ERR_INVALID_ARG_VALUE('options.sourceMap', sourceMap, 'must be one of: false, undefined');
+    throw errors.ERR_INVALID_ARG_VALUE(
+      'options.sourceMap',
+      sourceMap,
+      'must be one of: false, undefined',
+    );
   }
   const stripped = strip(code, check.string('options.sourceUrl', sourceUrl));
   return sourceUrl === '' ? stripped : `${stripped}\n\n//# sourceURL=${sourceUrl}`;

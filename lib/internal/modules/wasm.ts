@@ -23,7 +23,10 @@ declare const WebAssembly: {
 };
 
 const RESERVED = /^wasm(?:-js)?:/;
-const COMPILE_OPTIONS = { builtins: ['js-string'], importedStringConstants: 'wasm:js/string-constants' };
+const COMPILE_OPTIONS = {
+  builtins: ['js-string'],
+  importedStringConstants: 'wasm:js/string-constants',
+};
 
 /** JavaScript sees a global's value, but another binary that imports it must get the global. */
 const instances = new WeakMap<object, Record<string, unknown>>();
@@ -57,9 +60,13 @@ export function wasmRecord(url: string, bytes: Uint8Array): ModuleRecord {
   const quoted = JSON.stringify;
   const text = [
     ...sources.map((source, i) => `import * as from${i} from ${quoted(source)};`),
-    ...imports.map(({ module, name }, i) => `import { ${quoted(name)} as in${i} } from ${quoted(module)};`),
+    ...imports.map(
+      ({ module, name }, i) => `import { ${quoted(name)} as in${i} } from ${quoted(module)};`,
+    ),
     `const values = import.meta.instantiate([${sources.map((_, i) => `from${i}`)}]);`,
-    ...exports.map(({ name }, i) => `const out${i} = values[${i}]; export { out${i} as ${quoted(name)} };`),
+    ...exports.map(
+      ({ name }, i) => `const out${i} = values[${i}]; export { out${i} as ${quoted(name)} };`,
+    ),
   ].join('\n');
 
   const record = ModuleRecord.fromText(url, text, 'wasm');
@@ -67,7 +74,10 @@ export function wasmRecord(url: string, bytes: Uint8Array): ModuleRecord {
   record.initializeMeta = (meta) => {
     meta.instantiate = (namespaces: object[]) => {
       warnExperimental('Importing WebAssembly module instances');
-      const given = sources.map((source, i) => [source, instances.get(namespaces[i]) ?? namespaces[i]]);
+      const given = sources.map((source, i) => [
+        source,
+        instances.get(namespaces[i]) ?? namespaces[i],
+      ]);
       const instance = new WebAssembly.Instance(compiled, Object.fromEntries(given));
       instances.set(native.namespaceOf(record.handle), instance.exports);
       return exports.map(({ name }) => unwrap(instance.exports[name]));

@@ -48,8 +48,10 @@ export function standardCommands(useGlobal: boolean): Record<string, Command> {
       action() {
         const names = Object.keys(this.commands).sort();
         const width = Math.max(...names.map((name) => name.length)) + 3;
-        for (const name of names) this.print(`${`.${name.padEnd(width)}${this.commands[name].help ?? ''}`.trimEnd()}\n`);
-        if (this.terminal) this.print('\nPress Ctrl+C to abort current expression, Ctrl+D to exit the REPL\n');
+        for (const name of names)
+          this.print(`${`.${name.padEnd(width)}${this.commands[name].help ?? ''}`.trimEnd()}\n`);
+        if (this.terminal)
+          this.print('\nPress Ctrl+C to abort current expression, Ctrl+D to exit the REPL\n');
         this.displayPrompt();
       },
     },

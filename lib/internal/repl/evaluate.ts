@@ -23,7 +23,8 @@ type Compiled = ReturnType<typeof native.compileScript>[0];
 const occurrences = (text: string, part: string): number => text.split(part).length - 1;
 
 function isUnfinished({ message }: Error, code: string): boolean {
-  if (/^(?:Unexpected end of input|Unterminated template|Missing } in template)/.test(message)) return true;
+  if (/^(?:Unexpected end of input|Unterminated template|Missing } in template)/.test(message))
+    return true;
   if (message.startsWith('missing ) after')) return occurrences(code, '(') > occurrences(code, ')');
   if (message !== 'Invalid or unexpected token') return false;
   return code.lastIndexOf('/*') > code.lastIndexOf('*/') || code.trimEnd().endsWith('\\');
@@ -77,7 +78,8 @@ export function evaluate(code: string, settings: Settings): { value: unknown; aw
     // Without its awaits, the code shows whether anything else is wrong with it.
     const error = awaited ? compileFirst([code.replace(/\bawait\b/g, '     ')], settings) : plain;
     const unclosed = /^\s*\{/.test(code) && occurrences(code, '{') > occurrences(code, '}');
-    if (Error.isError(error) && (unclosed || isUnfinished(error, code))) throw new Recoverable(error);
+    if (Error.isError(error) && (unclosed || isUnfinished(error, code)))
+      throw new Recoverable(error);
     throw Error.isError(error) ? error : plain;
   }
   const limits = { breakOnSigint: settings.breakOnSigint, displayErrors: false };

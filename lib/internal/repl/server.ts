@@ -19,7 +19,10 @@ const consoles = lazy(() => import('gyre:node/console'));
 const fs = lazy(() => import('gyre:node/fs'));
 
 const own = defineErrors({
-  ERR_INVALID_REPL_EVAL_CONFIG: [TypeError, 'Cannot specify both "breakEvalOnSigint" and "eval" for REPL'],
+  ERR_INVALID_REPL_EVAL_CONFIG: [
+    TypeError,
+    'Cannot specify both "breakEvalOnSigint" and "eval" for REPL',
+  ],
 });
 
 export const REPL_MODE_SLOPPY = Symbol('repl-sloppy');
@@ -99,7 +102,13 @@ export class REPLServer extends Interface {
   constructor(given: Options | string = {}) {
     const options: Options = typeof given === 'string' ? { prompt: given } : given;
     if (options.breakEvalOnSigint && options.eval) throw own.ERR_INVALID_REPL_EVAL_CONFIG();
-    const { input = process.stdin, output = process.stdout, terminal, historySize, prompt = '> ' } = options;
+    const {
+      input = process.stdin,
+      output = process.stdout,
+      terminal,
+      historySize,
+      prompt = '> ',
+    } = options;
     const completer = options.completer ?? ((line: string) => this.#complete(line));
     super({ input, output, terminal, historySize, prompt, completer });
     this.#prompt = prompt;
@@ -108,8 +117,11 @@ export class REPLServer extends Interface {
     this.ignoreUndefined = Boolean(options.ignoreUndefined);
     this.replMode = options.replMode ?? REPL_MODE_SLOPPY;
     this.breakEvalOnSigint = Boolean(options.breakEvalOnSigint);
-    this.eval = options.eval ?? ((code, context, filename, done) => this.#evaluate(code, context, filename, done));
-    this.writer = options.writer ?? ((value) => inspect(value, { colors: this.useColors, ...writer.options }));
+    this.eval =
+      options.eval ??
+      ((code, context, filename, done) => this.#evaluate(code, context, filename, done));
+    this.writer =
+      options.writer ?? ((value) => inspect(value, { colors: this.useColors, ...writer.options }));
     Object.assign(this.commands, standardCommands(this.useGlobal));
     this.resetContext();
     this.on('line', (line: string) => this.#onLine(line));
@@ -127,10 +139,16 @@ export class REPLServer extends Interface {
     if (!this.useGlobal) {
       const builtIn = runInContext('Object.getOwnPropertyNames(globalThis)', context) as string[];
       for (const name of Object.getOwnPropertyNames(globalThis)) {
-        if (!builtIn.includes(name)) defineLazy(context, name, () => Reflect.get(globalThis, name), false);
+        if (!builtIn.includes(name))
+          defineLazy(context, name, () => Reflect.get(globalThis, name), false);
       }
       defineLazy(context, 'global', () => context, false);
-      defineLazy(context, 'console', () => Reflect.construct(consoles().default.Console, [this.output]), false);
+      defineLazy(
+        context,
+        'console',
+        () => Reflect.construct(consoles().default.Console, [this.output]),
+        false,
+      );
     }
     const module = standInModule('<repl>', resolvePath('.', 'repl'));
     defineLazy(context, 'module', () => module, false);
@@ -194,7 +212,11 @@ export class REPLServer extends Interface {
     config: string | { filePath?: string; size?: number; onHistoryFileLoaded?: Done },
     done?: Done,
   ): void {
-    const { filePath, size, onHistoryFileLoaded = done } = typeof config === 'string' ? { filePath: config } : config;
+    const {
+      filePath,
+      size,
+      onHistoryFileLoaded = done,
+    } = typeof config === 'string' ? { filePath: config } : config;
     this.historySize = size ?? this.historySize;
     const attempt = (action: (path: string) => void): boolean => {
       try {
@@ -212,7 +234,7 @@ export class REPLServer extends Interface {
       this.history = saved.slice(0, this.historySize);
     });
     this.on('history', (history: string[]) => {
-      usable &&= attempt((path) => fs().default.writeFileSync(path, history.join('\n')));
+      if (usable) usable = attempt((path) => fs().default.writeFileSync(path, history.join('\n')));
     });
     process.nextTick(() => onHistoryFileLoaded?.(null, this));
   }
@@ -245,7 +267,9 @@ export class REPLServer extends Interface {
     let text = this.writer(error);
     if (Error.isError(error)) {
       // Frames from the typed code downwards are the REPL's own.
-      text = text.replace(/^REPL\d+:\d+\n/, '').replace(/\n.*\bat (?:REPL\d+|.*\(?node:internal).*?( \{)?(?=\n|$)/g, '$1');
+      text = text
+        .replace(/^REPL\d+:\d+\n/, '')
+        .replace(/\n.*\bat (?:REPL\d+|.*\(?node:internal).*?( \{)?(?=\n|$)/g, '$1');
     }
     const excerpt = /^.*\n[ \t]*\^*\n\n/.exec(text)?.[0] ?? '';
     const rest = text.slice(excerpt.length);
@@ -259,7 +283,12 @@ export class REPLServer extends Interface {
   }
 
   #settings(context: object, filename: string): Settings {
-    return { context, filename, strict: this.replMode === REPL_MODE_STRICT, breakOnSigint: this.breakEvalOnSigint };
+    return {
+      context,
+      filename,
+      strict: this.replMode === REPL_MODE_STRICT,
+      breakOnSigint: this.breakEvalOnSigint,
+    };
   }
 
   #complete(line: string): [string[], string] {
@@ -272,9 +301,9 @@ export class REPLServer extends Interface {
       return;
     }
     const fail = (error: unknown): void => {
-      if (error instanceof Recoverable) return done(error);
-      this.report(error);
-      done(null);
+      // Reported here, since `done` would take a thrown null for success.
+      if (!(error instanceof Recoverable)) this.report(error);
+      done(error instanceof Recoverable ? error : null);
     };
     // A terminal in raw mode turns Ctrl+C into a key, which nobody reads while code runs.
     const raw = this.breakEvalOnSigint && this.input.isRaw;
@@ -288,11 +317,16 @@ export class REPLServer extends Interface {
     } finally {
       if (raw) this.input.setRawMode?.(true);
     }
-    if (outcome.awaited) this.#wait(outcome.value as Promise<unknown>, (value) => done(null, value), fail);
+    if (outcome.awaited)
+      this.#wait(outcome.value as Promise<unknown>, (value) => done(null, value), fail);
     else done(null, outcome.value);
   }
 
-  #wait(promise: Promise<unknown>, succeed: (value: unknown) => void, fail: (error: unknown) => void): void {
+  #wait(
+    promise: Promise<unknown>,
+    succeed: (value: unknown) => void,
+    fail: (error: unknown) => void,
+  ): void {
     const backlog: string[] = [];
     this.#backlog = backlog;
     const settle = (tell: (outcome: unknown) => void) => (outcome: unknown) => {

@@ -6,7 +6,8 @@ import { REPL_MODE_SLOPPY, REPL_MODE_STRICT, REPLServer } from 'gyre:internal/re
 const HISTORY_SIZE = 1000;
 
 export function startStandalone(): void {
-  const { HOME, NODE_NO_READLINE, NODE_REPL_HISTORY, NODE_REPL_HISTORY_SIZE, NODE_REPL_MODE } = process.env;
+  const { HOME, NODE_NO_READLINE, NODE_REPL_HISTORY, NODE_REPL_HISTORY_SIZE, NODE_REPL_MODE } =
+    process.env;
   process.stdout.write(
     `Welcome to gyre ${process.versions.gyre} (Node.js ${process.version}).\nType ".help" for more information.\n`,
   );
@@ -18,7 +19,9 @@ export function startStandalone(): void {
     historySize: Number(NODE_REPL_HISTORY_SIZE) > 0 ? Number(NODE_REPL_HISTORY_SIZE) : HISTORY_SIZE,
   });
   if (server.terminal) {
-    server.setupHistory(NODE_REPL_HISTORY?.trim() ?? (HOME ? resolvePath(HOME, '.node_repl_history') : ''));
+    server.setupHistory(
+      NODE_REPL_HISTORY?.trim() ?? (HOME ? resolvePath(HOME, '.node_repl_history') : ''),
+    );
   }
   // What a timer or a promise throws ends the line's work, not the session.
   process.addUncaughtExceptionCaptureCallback((error: unknown) => {

@@ -1,5 +1,6 @@
 // Contexts: separate sets of the language's globals.
 import * as check from 'gyre:internal/check';
+import { warnExperimental } from 'gyre:internal/modules/host';
 import { checkSandbox, contexts, DONT_CONTEXTIFY } from 'gyre:internal/vm/options';
 import * as native from 'gyre:native/vm';
 
@@ -16,7 +17,12 @@ export function isContext(object: unknown): boolean {
 
 export function createContext(sandbox: unknown = {}, options: ContextOptions = {}): object {
   if (sandbox !== DONT_CONTEXTIFY && isContext(sandbox)) return sandbox as object;
-  const { name = '', origin = '', codeGeneration = {}, microtaskMode } = check.object('options', options);
+  const {
+    name = '',
+    origin = '',
+    codeGeneration = {},
+    microtaskMode,
+  } = check.object('options', options);
   check.string('options.name', name);
   check.string('options.origin', origin);
   const { strings = true, wasm = true } = check.object('options.codeGeneration', codeGeneration);
@@ -31,6 +37,17 @@ export function createContext(sandbox: unknown = {}, options: ContextOptions = {
   return context;
 }
 
+export function measureMemory(
+  options: { mode?: string; execution?: string } = {},
+): Promise<unknown> {
+  warnExperimental('vm.measureMemory');
+  const { mode = 'summary', execution = 'default' } = check.object('options', options);
+  return native.measureMemory(
+    check.oneOf('options.mode', mode, ['summary', 'detailed']) === 'detailed',
+    check.oneOf('options.execution', execution, ['default', 'eager']) === 'eager',
+  );
+}
+
 export interface NewContextOptions {
   contextName?: string;
   contextOrigin?: string;
@@ -40,7 +57,12 @@ export interface NewContextOptions {
 
 /** For `runInNewContext`, whose options have other names. */
 export function createContextToRun(sandbox: unknown, options?: NewContextOptions): object {
-  const { contextName = '', contextOrigin = '', contextCodeGeneration = {}, microtaskMode } = options ?? {};
+  const {
+    contextName = '',
+    contextOrigin = '',
+    contextCodeGeneration = {},
+    microtaskMode,
+  } = options ?? {};
   return createContext(sandbox, {
     name: check.string('options.contextName', contextName),
     origin: check.string('options.contextOrigin', contextOrigin),

@@ -35,7 +35,11 @@ interface ModuleOptions {
   identifier?: string;
 }
 
-type Linker = (specifier: string, referrer: Module, extra: { attributes: Attributes; assert: Attributes }) => unknown;
+type Linker = (
+  specifier: string,
+  referrer: Module,
+  extra: { attributes: Attributes; assert: Attributes },
+) => unknown;
 
 /** What the three classes share, and programs do not see. */
 interface Inner extends ModuleOwner {
@@ -71,7 +75,9 @@ function checkLinkable(module: Module, found: unknown, specifier: string): Modul
   const dependency = found as Module;
   if (dependency.context !== module.context) throw vmErrors.ERR_VM_MODULE_DIFFERENT_CONTEXT();
   if (dependency.status !== 'errored') return dependency;
-  const error = vmErrors.ERR_VM_MODULE_LINK_FAILURE(`request for '${specifier}' resolved to an errored module`);
+  const error = vmErrors.ERR_VM_MODULE_LINK_FAILURE(
+    `request for '${specifier}' resolved to an errored module`,
+  );
   throw Object.assign(error, { cause: dependency.error });
 }
 
@@ -99,7 +105,8 @@ export class Module {
     if (new.target === Module) throw new TypeError('Module is not a constructor');
     warnExperimental('VM Modules');
     const { context, identifier } = check.object('options', options);
-    const realm = context === undefined ? undefined : contexts.get(check.object('context', context));
+    const realm =
+      context === undefined ? undefined : contexts.get(check.object('context', context));
     if (context !== undefined && realm === undefined) {
       throw errors.ERR_INVALID_ARG_TYPE('options.context', 'vm.Context', context);
     }
@@ -160,7 +167,11 @@ export class Module {
     await vm.runFunction(() => native.evaluate(handle), realm, limits);
   }
 
-  [customInspect](depth: number, options: object, inspect: (value: unknown, options: object) => string): unknown {
+  [customInspect](
+    depth: number,
+    options: object,
+    inspect: (value: unknown, options: object) => string,
+  ): unknown {
     if (depth < 0) return this;
     const { status, identifier, context } = this;
     return `${this.constructor.name} ${inspect({ status, identifier, context }, options)}`;
@@ -170,13 +181,16 @@ export class Module {
 function toRequest(request: ReturnType<typeof native.requestsOf>[number]): ModuleRequest {
   const attributes = Object.freeze(toAttributes(request.attributes));
   const phase = request.sourcePhase ? 'source' : 'evaluation';
-  return Object.freeze(Object.assign(Object.create(null), { specifier: request.specifier, attributes, phase }));
+  return Object.freeze(
+    Object.assign(Object.create(null), { specifier: request.specifier, attributes, phase }),
+  );
 }
 
 export class SourceTextModule extends Module {
   constructor(
     code: string,
-    options: ModuleOptions & CompileOptions & { initializeImportMeta?(meta: object, module: Module): void } = {},
+    options: ModuleOptions &
+      CompileOptions & { initializeImportMeta?(meta: object, module: Module): void } = {},
   ) {
     check.string('sourceText', code);
     super(options);
@@ -210,8 +224,13 @@ export class SourceTextModule extends Module {
       const message = 'Modules to be linked must match the number of module requests';
       throw vmErrors.ERR_MODULE_LINK_MISMATCH(message);
     }
-    const linked = inner.requests.map(({ specifier }, i) => checkLinkable(this, modules[i], specifier));
-    native.link(inner.handle, linked.map((module) => innerOf(module).handle));
+    const linked = inner.requests.map(({ specifier }, i) =>
+      checkLinkable(this, modules[i], specifier),
+    );
+    native.link(
+      inner.handle,
+      linked.map((module) => innerOf(module).handle),
+    );
     inner.claimed = true;
   }
 
@@ -230,7 +249,8 @@ export class SourceTextModule extends Module {
 
   createCachedData(): Uint8Array {
     const { handle } = innerOf(this);
-    if (native.statusOf(handle) >= Status.evaluating) throw vmErrors.ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA();
+    if (native.statusOf(handle) >= Status.evaluating)
+      throw vmErrors.ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA();
     return Buffer.from(native.moduleCache(handle));
   }
 }
@@ -242,13 +262,21 @@ function refuseImport(): never {
 export class SyntheticModule extends Module {
   readonly #names: string[];
 
-  constructor(exportNames: string[], evaluate: (this: SyntheticModule) => void, options: ModuleOptions = {}) {
-    if (!Array.isArray(exportNames) || Array.from(exportNames).some((name) => typeof name !== 'string')) {
+  constructor(
+    exportNames: string[],
+    evaluate: (this: SyntheticModule) => void,
+    options: ModuleOptions = {},
+  ) {
+    if (
+      !Array.isArray(exportNames) ||
+      Array.from(exportNames).some((name) => typeof name !== 'string')
+    ) {
       throw errors.ERR_INVALID_ARG_TYPE('exportNames', 'Array of unique strings', exportNames);
     }
     const names = [...exportNames];
     const twice = names.find((name, index) => names.indexOf(name) !== index);
-    if (twice !== undefined) throw errors.ERR_INVALID_ARG_VALUE(`exportNames.${twice}`, twice, 'is duplicated');
+    if (twice !== undefined)
+      throw errors.ERR_INVALID_ARG_VALUE(`exportNames.${twice}`, twice, 'is duplicated');
     check.func('evaluateCallback', evaluate);
     super(options);
     this.#names = names;

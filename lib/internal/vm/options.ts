@@ -11,10 +11,16 @@ const modules = lazy(() => import('gyre:internal/vm/module'));
 export type ContextHandle = ReturnType<typeof native.makeContext>;
 
 export const vmErrors = defineErrors({
-  ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING: [TypeError, 'A dynamic import callback was not specified.'],
+  ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING: [
+    TypeError,
+    'A dynamic import callback was not specified.',
+  ],
   ERR_VM_MODULE_ALREADY_LINKED: [Error, 'Module has already been linked'],
   ERR_VM_MODULE_CACHED_DATA_REJECTED: [Error, 'cachedData buffer was rejected'],
-  ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA: [Error, 'Cached data cannot be created for a module which has been evaluated'],
+  ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA: [
+    Error,
+    'Cached data cannot be created for a module which has been evaluated',
+  ],
   ERR_VM_MODULE_DIFFERENT_CONTEXT: [Error, 'Linked modules must use the same context'],
   ERR_VM_MODULE_LINK_FAILURE: [Error, (message: string) => message],
   ERR_VM_MODULE_NOT_MODULE: [Error, 'Provided module is not an instance of Module'],
@@ -23,7 +29,9 @@ export const vmErrors = defineErrors({
 });
 
 export const DONT_CONTEXTIFY: unique symbol = Symbol('vm_context_no_contextify');
-export const USE_MAIN_CONTEXT_DEFAULT_LOADER: unique symbol = Symbol('vm_dynamic_import_main_context_default');
+export const USE_MAIN_CONTEXT_DEFAULT_LOADER: unique symbol = Symbol(
+  'vm_dynamic_import_main_context_default',
+);
 
 /** By the object that stands for each. */
 export const contexts = new WeakMap<object, ContextHandle>();
@@ -36,7 +44,8 @@ export function checkSandbox(name: string, value: unknown): object {
 
 export function contextOf(value: unknown): ContextHandle {
   const handle = contexts.get(checkSandbox('object', value));
-  if (handle === undefined) throw errors.ERR_INVALID_ARG_TYPE('contextifiedObject', 'vm.Context', value);
+  if (handle === undefined)
+    throw errors.ERR_INVALID_ARG_TYPE('contextifiedObject', 'vm.Context', value);
   return handle;
 }
 
@@ -55,9 +64,14 @@ export interface RunOptions {
   breakOnSigint?: boolean;
 }
 
-export function limitsOf(options: RunOptions = {}): { timeout?: number; displayErrors: boolean; breakOnSigint: boolean } {
+export function limitsOf(options: RunOptions = {}): {
+  timeout?: number;
+  displayErrors: boolean;
+  breakOnSigint: boolean;
+} {
   const { timeout, displayErrors = true, breakOnSigint = false } = check.object('options', options);
-  if (timeout !== undefined) check.integer('options.timeout', timeout, { min: 1, max: check.UINT32.max });
+  if (timeout !== undefined)
+    check.integer('options.timeout', timeout, { min: 1, max: check.UINT32.max });
   check.boolean('options.displayErrors', displayErrors);
   check.boolean('options.breakOnSigint', breakOnSigint);
   return { timeout, displayErrors, breakOnSigint };
@@ -68,7 +82,12 @@ const NO_IMPORTER = addImporter(async () => {
   throw vmErrors.ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING();
 });
 
-type Callback = (specifier: string, referrer: unknown, attributes: Attributes, phase: string) => unknown;
+type Callback = (
+  specifier: string,
+  referrer: unknown,
+  attributes: Attributes,
+  phase: string,
+) => unknown;
 
 /** The symbol to compile with, or undefined for the main loader. */
 export function importerFor(callback: unknown, referrer: () => unknown): symbol | undefined {
@@ -79,7 +98,12 @@ export function importerFor(callback: unknown, referrer: () => unknown): symbol 
   }
   const load = check.func('options.importModuleDynamically', callback as Callback);
   return addImporter(async (specifier, attributes, sourcePhase) => {
-    const found = await load(specifier, referrer(), attributes, sourcePhase ? 'source' : 'evaluation');
+    const found = await load(
+      specifier,
+      referrer(),
+      attributes,
+      sourcePhase ? 'source' : 'evaluation',
+    );
     if (isModuleNamespaceObject(found)) return found;
     if (!(found instanceof modules().Module)) throw vmErrors.ERR_VM_MODULE_NOT_MODULE();
     if (found.status === 'errored') throw found.error;

@@ -32,7 +32,8 @@ function produced(cache: ArrayBuffer): CacheReport {
   return { cachedData: Buffer.from(cache), cachedDataProduced: cache.byteLength > 0 };
 }
 
-const named = (options: Options | string): Options => (typeof options === 'string' ? { filename: options } : options);
+const named = (options: Options | string): Options =>
+  typeof options === 'string' ? { filename: options } : options;
 
 /** Where the script under construction is parsed, and so whose SyntaxError it throws. */
 const parsedIn = Symbol('parsedIn');
@@ -80,12 +81,20 @@ export function runInThisContext(code: unknown, options: Options | string = {}):
   return new Script(code, options).runInThisContext(named(options));
 }
 
-export function runInContext(code: unknown, context: unknown, given: Options | string = {}): unknown {
+export function runInContext(
+  code: unknown,
+  context: unknown,
+  given: Options | string = {},
+): unknown {
   const options = { ...named(given), [parsedIn]: contextOf(context) };
   return new Script(code, options).runInContext(context, options);
 }
 
-export function runInNewContext(code: unknown, sandbox?: unknown, options: Options | string = {}): unknown {
+export function runInNewContext(
+  code: unknown,
+  sandbox?: unknown,
+  options: Options | string = {},
+): unknown {
   return runInContext(code, createContextToRun(sandbox, named(options)), options);
 }
 
@@ -103,11 +112,17 @@ export function compileFunction(
   if (parsingContext !== undefined && realm === undefined) {
     throw errors.ERR_INVALID_ARG_TYPE('options.parsingContext', 'Context', parsingContext);
   }
-  const scopes = Array.from(check.array('options.contextExtensions', contextExtensions), (scope, index) =>
-    check.object(`options.contextExtensions[${index}]`, scope),
+  const scopes = Array.from(
+    check.array('options.contextExtensions', contextExtensions),
+    (scope, index) => check.object(`options.contextExtensions[${index}]`, scope),
   );
   const importer: symbol | undefined = importerFor(options.importModuleDynamically, () => compiled);
-  const [compiled, rejected] = modules.compileFunction({ ...input, importer }, parameters, realm, scopes);
+  const [compiled, rejected] = modules.compileFunction(
+    { ...input, importer },
+    parameters,
+    realm,
+    scopes,
+  );
   if (input.cache !== undefined) return Object.assign(compiled, { cachedDataRejected: rejected });
   return produce ? Object.assign(compiled, produced(modules.functionCache(compiled))) : compiled;
 }

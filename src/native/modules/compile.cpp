@@ -29,8 +29,16 @@ v8::ScriptOrigin origin_of(v8::Isolate* isolate, const Text& text, bool is_modul
     options = v8::PrimitiveArray::New(isolate, 1);
     options->Set(isolate, 0, text.importer->value.As<v8::Symbol>());
   }
-  return {text.filename, text.line_offset.value_or(0), text.column_offset.value_or(0),
-          true, -1, {}, false, false, is_module, options};
+  return {text.filename,
+          text.line_offset.value_or(0),
+          text.column_offset.value_or(0),
+          true,
+          -1,
+          {},
+          false,
+          false,
+          is_module,
+          options};
 }
 
 Compiler::CachedData* cache_of(const Text& text) {

@@ -61,7 +61,8 @@ void Guard::watch() {
   const timespec deadline = deadline_after(milliseconds_.value_or(0));
   int result = 0;
   do {
-    result = milliseconds_ ? ::sem_clockwait(&wake_, CLOCK_MONOTONIC, &deadline) : ::sem_wait(&wake_);
+    result =
+        milliseconds_ ? ::sem_clockwait(&wake_, CLOCK_MONOTONIC, &deadline) : ::sem_wait(&wake_);
   } while (result != 0 && errno == EINTR);
   if (result != 0) verdict_ = Verdict::timed_out;
   if (verdict_ != Verdict::none) stop_();

@@ -95,8 +95,8 @@ v8::Intercepted define(Name name, const v8::PropertyDescriptor& wanted, const In
     return defined.FromMaybe(false) ? handled : access.declined();
   };
   if (wanted.has_get() || wanted.has_set()) {
-    return apply({wanted.has_get() ? wanted.get() : Value(),
-                  wanted.has_set() ? wanted.set() : Value()});
+    return apply(
+        {wanted.has_get() ? wanted.get() : Value(), wanted.has_set() ? wanted.set() : Value()});
   }
   const Value value = wanted.has_value() ? wanted.value() : Value();
   if (wanted.has_writable()) return apply({value, wanted.writable()});

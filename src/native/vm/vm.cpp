@@ -1,5 +1,6 @@
 // Contexts, and scripts that run in them within limits.
 #include <v8-microtask-queue.h>
+#include <v8-statistics.h>
 
 #include "native/modules/compile.hpp"
 #include "native/vm/guard.hpp"
@@ -56,6 +57,16 @@ ContextHandle make_context(js::Runtime& runtime, std::optional<v8::Local<v8::Obj
 
 v8::Local<v8::Object> global_of(js::Runtime& runtime, ContextHandle handle) {
   return context_of(runtime, handle)->Global();
+}
+
+v8::MaybeLocal<v8::Promise> measure_memory(js::Runtime& runtime, bool detailed, bool eager) {
+  v8::Local<v8::Promise::Resolver> resolver;
+  if (!v8::Promise::Resolver::New(runtime.context()).ToLocal(&resolver)) return {};
+  const auto mode = detailed ? v8::MeasureMemoryMode::kDetailed : v8::MeasureMemoryMode::kSummary;
+  runtime.isolate()->MeasureMemory(
+      v8::MeasureMemoryDelegate::Default(runtime.isolate(), runtime.context(), resolver, mode),
+      eager ? v8::MeasureMemoryExecution::kEager : v8::MeasureMemoryExecution::kDefault);
+  return resolver->GetPromise();
 }
 
 v8::Local<v8::UnboundScript> script_of(ScriptHandle handle) {
@@ -168,6 +179,7 @@ namespace gyre {
 void define_vm(js::Module& module) {
   module.function<&code::make_context>("makeContext");
   module.function<&code::global_of>("globalOf");
+  module.function<&code::measure_memory>("measureMemory");
   module.function<&code::compile_script>("compileScript");
   module.function<&code::script_cache>("scriptCache");
   module.function<&code::source_map_url>("sourceMapURL");

@@ -6,7 +6,8 @@ const { makeProject } = require('../../support/project.js');
 test('a byte order mark, a shebang and CRLF change nothing', async (t) => {
   const p = makeProject(t, {
     '模块/package.json': '\uFEFF{\r\n"main": "главный.js"\r\n}',
-    '模块/главный.js': '\uFEFF#!/usr/bin/env node\r\nmodule.exports = require("./données.json")\r\n',
+    '模块/главный.js':
+      '\uFEFF#!/usr/bin/env node\r\nmodule.exports = require("./données.json")\r\n',
     '模块/données.json': '\uFEFF["é"]\r\n',
     'a.mjs': '\uFEFF#!/usr/bin/env node\r\nexport default 1\r\n',
     'large.js': `\uFEFF#!/x\n${'//\n'.repeat(10_000)}module.exports = 2`,

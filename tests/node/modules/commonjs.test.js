@@ -96,7 +96,12 @@ test('deleting from require.cache runs the file again', (t) => {
 });
 
 test('tools can patch resolution, extensions, require and the reading of files', (t) => {
-  const p = makeProject(t, { 'real.js': own, 'a.upper': 'quiet', 'b.js': '', 'c.js': 'module.exports = require("fake")' });
+  const p = makeProject(t, {
+    'real.js': own,
+    'a.upper': 'quiet',
+    'b.js': '',
+    'c.js': 'module.exports = require("fake")',
+  });
   const { _resolveFilename } = Module;
   t.mock.method(Module, '_resolveFilename', (request, ...rest) =>
     _resolveFilename(request === 'alias' ? p.path('real.js') : request, ...rest),
@@ -124,10 +129,14 @@ test('hooks resolve and load for both require and import', async (t) => {
   const p = makeProject(t, { 'a.mjs': 'export { default } from "virtual:esm"' });
   const hooks = Module.registerHooks({
     resolve: (specifier, context, next) =>
-      specifier.startsWith('virtual:') ? { url: specifier, shortCircuit: true } : next(specifier, context),
+      specifier.startsWith('virtual:')
+        ? { url: specifier, shortCircuit: true }
+        : next(specifier, context),
     load(url, context, next) {
-      if (url === 'virtual:esm') return { format: 'module', source: 'export default 1', shortCircuit: true };
-      if (url === 'virtual:cjs') return { format: 'commonjs', source: 'exports.n = 2', shortCircuit: true };
+      if (url === 'virtual:esm')
+        return { format: 'module', source: 'export default 1', shortCircuit: true };
+      if (url === 'virtual:cjs')
+        return { format: 'commonjs', source: 'exports.n = 2', shortCircuit: true };
       return next(url, context);
     },
   });
@@ -137,7 +146,14 @@ test('hooks resolve and load for both require and import', async (t) => {
 });
 
 test('findPackageJSON names the package of a file or a bare specifier', (t) => {
-  const p = makeProject(t, { 'package.json': {}, 'src/a.js': '', 'node_modules/d/package.json': {} });
+  const p = makeProject(t, {
+    'package.json': {},
+    'src/a.js': '',
+    'node_modules/d/package.json': {},
+  });
   assert.equal(Module.findPackageJSON('./a.js', p.url('src/a.js')), p.path('package.json'));
-  assert.equal(Module.findPackageJSON('d', p.url('src/a.js')), path.join(p.root, 'node_modules/d/package.json'));
+  assert.equal(
+    Module.findPackageJSON('d', p.url('src/a.js')),
+    path.join(p.root, 'node_modules/d/package.json'),
+  );
 });

@@ -7,10 +7,16 @@ const { makeProject } = require('../../support/project.js');
 
 test('a string runs from -e, -p or standard input, as either kind of module', (t) => {
   const p = makeProject(t, {});
-  assert.equal(p.run(['-p', 'path.basename(__filename) + process.argv[1]', 'x']).stdout, '[eval]x\n');
+  assert.equal(
+    p.run(['-p', 'path.basename(__filename) + process.argv[1]', 'x']).stdout,
+    '[eval]x\n',
+  );
   assert.equal(p.run(['-e', 'console.log(await typeof import.meta.url)']).stdout, 'string\n');
   assert.equal(p.run([], { input: 'console.log(__filename)' }).stdout, '[stdin]\n');
-  assert.equal(p.run(['--input-type=module'], { input: 'console.log(this)' }).stdout, 'undefined\n');
+  assert.equal(
+    p.run(['--input-type=module'], { input: 'console.log(this)' }).stdout,
+    'undefined\n',
+  );
 });
 
 test('-r comes before --import, and --conditions reaches packages', (t) => {
@@ -26,13 +32,19 @@ test('-r comes before --import, and --conditions reaches packages', (t) => {
 });
 
 test('an await that never settles ends with status 13', (t) => {
-  const { status, stderr } = makeProject(t, { 'a.js': '\nawait new Promise(() => {})' }).run(['a.js']);
+  const { status, stderr } = makeProject(t, { 'a.js': '\nawait new Promise(() => {})' }).run([
+    'a.js',
+  ]);
   assert.equal(status, 13);
   assert.match(stderr, /unsettled top-level await at file:.*a\.js:2/);
 });
 
 test('a missing file and a syntax error are named, and -c runs nothing', (t) => {
-  const p = makeProject(t, { 'bad.js': '1;\nlet = = 2', 'bad.mjs': '1;\nlet = = 2', 'good.js': 'console.log(1)' });
+  const p = makeProject(t, {
+    'bad.js': '1;\nlet = = 2',
+    'bad.mjs': '1;\nlet = = 2',
+    'good.js': 'console.log(1)',
+  });
   const missing = p.run(['absent.js']);
   assert.equal(missing.status, 1);
   assert.ok(missing.stderr.includes(`Cannot find module '${p.path('absent.js')}'`));
@@ -49,7 +61,8 @@ test('hooks given to register serve later imports', (t) => {
     'hooks.mjs': `let word; export const initialize = (data) => { word = data };
       export const load = async (url, context, next) => url.endsWith('.txt')
         ? { format: 'module', source: 'export default "' + word + '"', shortCircuit: true } : next(url)`,
-    'setup.mjs': 'import { register } from "node:module"; register("./hooks.mjs", import.meta.url, { data: "hello" })',
+    'setup.mjs':
+      'import { register } from "node:module"; register("./hooks.mjs", import.meta.url, { data: "hello" })',
     'a.txt': '',
     'main.mjs': 'import word from "./a.txt"; console.log(word)',
   });
@@ -57,8 +70,17 @@ test('hooks given to register serve later imports', (t) => {
 });
 
 test('--enable-source-maps shows the original place', (t) => {
-  const map = { version: 3, sources: ['src.ts'], sourcesContent: ['\n\nboom()'], names: [], mappings: 'AAEA' };
-  const p = makeProject(t, { 'out.js': 'throw new Error("x")\n//# sourceMappingURL=out.map', 'out.map': map });
+  const map = {
+    version: 3,
+    sources: ['src.ts'],
+    sourcesContent: ['\n\nboom()'],
+    names: [],
+    mappings: 'AAEA',
+  };
+  const p = makeProject(t, {
+    'out.js': 'throw new Error("x")\n//# sourceMappingURL=out.map',
+    'out.map': map,
+  });
   const { stderr } = p.run(['--enable-source-maps', 'out.js']);
   assert.ok(stderr.includes(`${p.path('src.ts')}:3\nboom()\n^`), stderr);
   assert.ok(stderr.includes(`(${p.path('src.ts')}:3:1)`), stderr);
@@ -67,12 +89,18 @@ test('--enable-source-maps shows the original place', (t) => {
 test('SourceMap decodes signed and multi-digit numbers', () => {
   const map = new SourceMap({ version: 3, sources: ['a'], names: ['f'], mappings: 'AAgBA;IADEA' });
   assert.equal(map.findEntry(0, 9).originalLine, 16);
-  assert.deepEqual(map.findOrigin(2, 6), { name: 'f', fileName: 'a', lineNumber: 16, columnNumber: 4 });
+  assert.deepEqual(map.findOrigin(2, 6), {
+    name: 'f',
+    fileName: 'a',
+    lineNumber: 16,
+    columnNumber: 4,
+  });
 });
 
 test('the compile cache survives a changed source and a damaged entry', (t) => {
   const p = makeProject(t, { 'a.js': 'console.log(1)' });
-  const run = () => p.run(['a.js'], { env: { ...process.env, NODE_COMPILE_CACHE: p.path('cache') } }).stdout;
+  const run = () =>
+    p.run(['a.js'], { env: { ...process.env, NODE_COMPILE_CACHE: p.path('cache') } }).stdout;
   assert.deepEqual([run(), run()], ['1\n', '1\n']);
   p.write('a.js', 'console.log(2)');
   assert.equal(run(), '2\n');

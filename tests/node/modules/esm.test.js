@@ -5,7 +5,8 @@ const { makeProject } = require('../../support/project.js');
 
 test('bindings are live through a cycle, and import.meta names the file', async (t) => {
   const p = makeProject(t, {
-    'é #1/a.mjs': 'import { read } from "./b.mjs"; export let n = 1; n++; export default [read(), import.meta]',
+    'é #1/a.mjs':
+      'import { read } from "./b.mjs"; export let n = 1; n++; export default [read(), import.meta]',
     'é #1/b.mjs': 'import { n } from "./a.mjs"; export const read = () => n',
   });
   const [seen, meta] = (await p.import('é #1/a.mjs')).default;
@@ -39,10 +40,26 @@ test('CommonJS gives named exports, those that it passes on too', async (t) => {
   await assert.rejects(p.import('bad.mjs'), /Named export 'three' not found/);
 });
 
+test('CommonJS runs once, whichever of its exports each importer takes', async (t) => {
+  const p = makeProject(t, {
+    'c.cjs': 'exports.named = {}',
+    'a.mjs': 'import c from "./c.cjs"; export default c.named',
+    'b.mjs': 'import c, { named } from "./c.cjs"; export { c, named }',
+    'd.mjs': 'import c from "./c.cjs"; export { c }',
+    'all.mjs': 'export * from "./b.mjs"; export * from "./d.mjs"',
+  });
+  const first = (await p.import('a.mjs')).default;
+  delete require.cache[p.path('c.cjs')];
+  const { c, named } = await p.import('all.mjs');
+  assert.equal(named, first);
+  assert.equal(c.named, first);
+});
+
 test('every way of importing a built-in module sees its lazy exports', async (t) => {
   const p = makeProject(t, {
     'a.mjs': 'import fs, {\n promises as p } from "node:fs"; export default p === fs.promises',
-    'b.mjs': 'import { inspect } from "util"; import /* all */ * as all from "util"; export default all.parseArgs',
+    'b.mjs':
+      'import { inspect } from "util"; import /* all */ * as all from "util"; export default all.parseArgs',
     'c.mjs': 'export * from "node:stream"',
   });
   assert.equal((await p.import('a.mjs')).default, true);
@@ -53,7 +70,10 @@ test('every way of importing a built-in module sees its lazy exports', async (t)
 test('a JSON module needs its attribute, and is the object that require gives', async (t) => {
   const p = makeProject(t, { 'a.json': { n: 1 } });
   await assert.rejects(p.import('a.json'), { code: 'ERR_IMPORT_ATTRIBUTE_MISSING' });
-  assert.equal((await p.import('a.json', { with: { type: 'json' } })).default, p.require('./a.json'));
+  assert.equal(
+    (await p.import('a.json', { with: { type: 'json' } })).default,
+    p.require('./a.json'),
+  );
 });
 
 test('require loads an ES module unless it awaits or is in a cycle', (t) => {
@@ -91,6 +111,9 @@ test('TypeScript runs with its types stripped', async (t) => {
 test('WebAssembly imports as a module', async (t) => {
   // (module (func (export "seven") (result i32) i32.const 7))
   const binary = '0061736d010000000105016000017f0302010007090105736576656e00000a0601040041070b';
-  const p = makeProject(t, { 'a.wasm': Buffer.from(binary, 'hex'), 'a.mjs': 'import { seven } from "./a.wasm"; console.log(seven())' });
+  const p = makeProject(t, {
+    'a.wasm': Buffer.from(binary, 'hex'),
+    'a.mjs': 'import { seven } from "./a.wasm"; console.log(seven())',
+  });
   assert.equal(p.run(['a.mjs']).stdout, '7\n');
 });

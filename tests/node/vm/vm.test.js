@@ -21,7 +21,13 @@ test('the global object behaves as an ordinary object does', () => {
   const steps = [
     (object, key, value) => Reflect.set(object, key, value),
     (object, key) => Reflect.deleteProperty(object, key),
-    (object, key, value) => Reflect.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true }),
+    (object, key, value) =>
+      Reflect.defineProperty(object, key, {
+        value,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      }),
   ];
   for (let value = 0; value < 500; value++) {
     const [step, key] = [random.pick(steps), random.pick(keys)];
@@ -34,7 +40,9 @@ test('the global object behaves as an ordinary object does', () => {
 
 test('strict code cannot assign to what is undeclared or read-only', () => {
   const sandbox = vm.createContext(Object.defineProperty({}, 'fixed', { value: 1 }));
-  assert.throws(() => vm.runInContext('"use strict"; fresh = 1', sandbox), { name: 'ReferenceError' });
+  assert.throws(() => vm.runInContext('"use strict"; fresh = 1', sandbox), {
+    name: 'ReferenceError',
+  });
   assert.throws(() => vm.runInContext('"use strict"; fixed = 2', sandbox), { name: 'TypeError' });
   assert.equal('fresh' in sandbox, false);
   assert.equal(vm.runInContext('"use strict"; this.made = 3; made', sandbox), 3);
@@ -87,6 +95,9 @@ test('modules are linked and evaluated by the program', (t) => {
     console.log(module.status);
     await module.evaluate();
     console.log(module.status);`;
-  const { stdout } = makeProject(t, { 'main.mjs': main }).run(['--experimental-vm-modules', 'main.mjs']);
+  const { stdout } = makeProject(t, { 'main.mjs': main }).run([
+    '--experimental-vm-modules',
+    'main.mjs',
+  ]);
   assert.equal(stdout, 'linked\n5 tag 5\nevaluated\n');
 });
