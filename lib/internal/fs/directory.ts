@@ -162,7 +162,7 @@ export function rmdir(path: unknown, options?: unknown): Step<void> {
 export function pause(milliseconds: number): Step<unknown> {
   return new Custom<unknown>(
     () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds),
-    (done) => setTimeout(done, milliseconds, null),
+    (done) => setTimeout(done, milliseconds, null, undefined),
   );
 }
 

@@ -5,7 +5,7 @@ import type { EventEmitter } from 'gyre:internal/events/emitter';
 import type { FileHandle, Transferred } from 'gyre:internal/fs/file-handle';
 import * as given from 'gyre:internal/fs/given';
 import { lazy } from 'gyre:internal/lazy';
-import type { Done, Side } from 'gyre:internal/stream/side';
+import type { Done } from 'gyre:internal/stream/side';
 import { nextTick } from 'gyre:internal/ticks';
 
 const handles = lazy(() => import('gyre:internal/fs/file-handle'));
@@ -35,8 +35,8 @@ export interface FileStream extends EventEmitter {
   mode?: unknown;
   open?(): void;
   close(done?: Done): void;
-  _readableState?: Side;
-  _writableState?: Side;
+  _readableState?: { autoDestroy: boolean };
+  _writableState?: { autoDestroy: boolean };
 }
 
 /** The handle's own methods are used, so that it counts the calls and patches to it are seen. */
@@ -165,7 +165,7 @@ export function openFile(stream: FileStream, done: Done): void {
 }
 
 /** The state that `autoClose` is a view of. */
-export function sideOf(stream: FileStream, type: string): Side {
+export function sideOf(stream: FileStream, type: string): { autoDestroy: boolean } {
   const side = stream._readableState ?? stream._writableState;
   if (side === undefined) throw errors.ERR_INVALID_THIS(type);
   return side;

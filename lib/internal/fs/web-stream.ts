@@ -5,7 +5,7 @@ import * as given from 'gyre:internal/fs/given';
 import webStreams from 'gyre:node/stream/web';
 
 interface ByteController {
-  byobRequest: { view: ArrayBufferView; respond(count: number): void } | null;
+  byobRequest: { view: ArrayBufferView | null; respond(count: number): void } | null;
   close(): void;
 }
 

@@ -204,5 +204,6 @@ export function writeAnything(target: Source, data: unknown, writing: Writing): 
         await promiseOf(() => writing.append(fd, writing.encode(piece)));
       }
     });
+    given.refuseIfAborted(writing.signal);
   });
 }
