@@ -45,7 +45,7 @@ interface Match {
 
 function hasForbiddenSegment(path: string): boolean {
   const decoded = path.includes('%')
-    ? path.replace(/%([4-7][\da-f]|2e)/gi, (_, hex) =>
+    ? path.replace(/%([467][\da-f]|5[\daf]|2e)/gi, (_, hex) =>
         String.fromCharCode(Number.parseInt(hex, 16)),
       )
     : path;
