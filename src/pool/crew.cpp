@@ -54,7 +54,7 @@ struct Crew::Worker : ListNode {
   void main() { crew.work(*this); }
 
   Crew& crew;
-  std::condition_variable bell;
+  Condition bell;
   Instant started;  // Its current job.
   Thread thread;
 };
@@ -68,9 +68,9 @@ Crew::~Crew() {
   Lock lock(mutex_);
   GYRE_CHECK(queue_.empty());
   closed_ = true;
-  for (Worker& sleeper : sleepers_) sleeper.bell.notify_one();
-  if (lookout_ != nullptr) lookout_->bell.notify_one();
-  quiet_.wait(lock, [this] { return threads_ == 0; });
+  for (Worker& sleeper : sleepers_) sleeper.bell.notify();
+  if (lookout_ != nullptr) wake(*lookout_);
+  quiet_.wait_until(lock, never, [this] { return threads_ == 0; });
   lock.unlock();
   retired_.reset();
 }
@@ -184,7 +184,6 @@ void Crew::resize(unsigned threads) {
   const Lock lock = acquire();
   size_ = std::clamp(threads, 1U, Lane::max_threads);
   elastic_ = false;
-  if (lookout_ != nullptr) lookout_->bell.notify_one();
   summon();
 }
 
@@ -199,7 +198,7 @@ bool Crew::wait_until_quiet(const LaneAccount& account, Duration patience) {
 }
 
 void Crew::announce_quiet() {
-  if (awaiting_quiet_ > 0) quiet_.notify_all();
+  if (awaiting_quiet_ > 0) quiet_.notify();
 }
 
 // For a crew that is full: when enough of its jobs will count as stuck for another to start.
@@ -217,14 +216,20 @@ void Crew::summon() {
   if (queue_.empty() || searching_ > 0) return;
   if (running_ >= size_ && (lookout_ != nullptr || next_vacancy() == never)) return;
 
-  Worker* worker = sleepers_.pop_front();
-  if (worker == nullptr) worker = std::exchange(lookout_, nullptr);
-  if (worker == nullptr) {
+  if (!sleepers_.empty()) {
+    wake(sleepers_.front());
+  } else if (lookout_ != nullptr) {
+    wake(*lookout_);
+  } else {
     start_thread();
-    return;
   }
+}
+
+void Crew::wake(Worker& worker) {
+  worker.unlink();
+  if (lookout_ == &worker) lookout_ = nullptr;
   ++searching_;
-  worker->bell.notify_one();
+  worker.bell.notify();
 }
 
 void Crew::start_thread() {
@@ -244,7 +249,7 @@ void Crew::work(Worker& self) {
 
   const std::unique_ptr<Worker> previous = std::exchange(retired_, std::unique_ptr<Worker>(&self));
   --threads_;
-  quiet_.notify_all();
+  quiet_.notify();
   lock.unlock();
 }
 
@@ -300,15 +305,12 @@ bool Crew::rest(Worker& self, Lock& lock) {
   // The lookout wakes by itself when the running jobs turn out to be stuck.
   if (!queue_.empty() && lookout_ == nullptr && next_vacancy() != never) {
     lookout_ = &self;
-    self.bell.wait_until(lock, next_vacancy());
-    if (lookout_ != &self) return true;  // Summoned, and counted as searching.
-    lookout_ = nullptr;
-    ++searching_;
+    if (!self.bell.wait_until(lock, next_vacancy(), [&] { return lookout_ != &self; })) wake(self);
     return true;
   }
 
   sleepers_.push_front(self);
-  self.bell.wait_for(lock, retire_after, [&] { return !self.linked() || closed_; });
+  self.bell.wait_until(lock, real_now() + retire_after, [&] { return !self.linked() || closed_; });
   if (!self.linked()) return true;
   self.unlink();
   return false;

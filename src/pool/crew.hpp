@@ -6,10 +6,10 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <mutex>
 
 #include "gyre/pool.hpp"
+#include "pool/condition.hpp"
 #include "pool/spinner.hpp"
 
 namespace gyre {
@@ -64,6 +64,7 @@ class Crew {
   [[nodiscard]] Instant next_vacancy() const;
   [[nodiscard]] bool has_vacancy() const;
   void summon();
+  void wake(Worker& worker);
   void start_thread();
   void announce_quiet();
 
@@ -92,7 +93,7 @@ class Crew {
   Spinner spinner_;
 
   unsigned awaiting_quiet_ = 0;
-  std::condition_variable quiet_;
+  Condition quiet_;
 };
 
 }  // namespace gyre
