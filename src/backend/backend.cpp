@@ -2,6 +2,7 @@
 #include "backend/backend.hpp"
 
 #include "backend/epoll.hpp"
+#include "backend/uring.hpp"
 #include "pool/lane.hpp"
 
 namespace gyre {
@@ -12,7 +13,7 @@ bool Backend::withdraw_job(Job& job) { return PoolLane::of(job).withdraw(job); }
 
 Result<std::unique_ptr<Backend>> make_backend(BackendKind kind) {
   prepare_process();
-  if (kind == BackendKind::io_uring) return fail(Errc::enosys, "io_uring_setup");
+  if (kind == BackendKind::io_uring) return make_uring_backend();
   return EpollBackend::create();
 }
 

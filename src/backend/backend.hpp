@@ -24,8 +24,8 @@ class Backend {
   // Fetched anew for each use, which tells the back end that something may have become ready.
   [[nodiscard]] virtual Network& network() = 0;
 
-  // The channel has a descriptor from add() until remove(). After remove() the kernel holds nothing
-  // on the channel's behalf, so closing the descriptor takes effect at once.
+  // Its `descriptor`, `kind` and `holds_address` are fixed from add() until remove(). After that
+  // the kernel holds nothing on its behalf, so closing the descriptor takes effect at once.
   virtual void add(Channel& channel) = 0;
   virtual void remove(Channel& channel) = 0;
   // Its `wanted` has changed. That need not reach the kernel before the next poll().

@@ -32,18 +32,19 @@ void ChannelTable::mark_changed(Descriptor descriptor) {
   if (!std::exchange((*this)[descriptor].changed, true)) changed_.push_back(descriptor);
 }
 
-void ChannelTable::announce(Descriptor descriptor, unsigned poll_events, List<Channel>& ready) {
+bool ChannelTable::announce(Descriptor descriptor, unsigned poll_events, List<Channel>& ready) {
   Events events = 0;
   if ((poll_events & POLLIN) != 0) events |= readable;
   if ((poll_events & POLLOUT) != 0) events |= writable;
-  if ((poll_events & (POLLHUP | POLLERR)) != 0) events = readable | writable | hung_up;
+  if ((poll_events & (POLLHUP | POLLERR | POLLNVAL)) != 0) events = readable | writable | hung_up;
 
-  for (Channel* channel = (*this)[descriptor].first; channel != nullptr;
-       channel = channel->sibling) {
+  const Slot& slot = (*this)[descriptor];
+  for (Channel* channel = slot.first; channel != nullptr; channel = channel->sibling) {
     if ((events & channel->wanted) == 0) continue;
     channel->ready |= events;
     if (!channel->linked()) ready.push_back(*channel);
   }
+  return (events & slot.wanted()) != 0;
 }
 
 unsigned to_poll_events(Events events) {

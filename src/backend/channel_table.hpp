@@ -15,6 +15,7 @@ class ChannelTable {
     Events armed = 0;              // What the kernel is watching for.
     bool changed = false;
     bool unhurried = false;  // As armed; see EpollBackend::may_skip().
+    bool by_edge = false;    // See UringBackend::handle().
 
     [[nodiscard]] Events wanted() const;
   };
@@ -38,8 +39,9 @@ class ChannelTable {
     applying_.clear();
   }
 
-  // Lists the descriptor's channels that want any of the events, which are poll(2)'s.
-  void announce(Descriptor descriptor, unsigned poll_events, List<Channel>& ready);
+  // Lists the descriptor's channels that want any of the events, which are poll(2)'s. False if
+  // none does.
+  bool announce(Descriptor descriptor, unsigned poll_events, List<Channel>& ready);
 
  private:
   std::vector<Slot> slots_;

@@ -54,11 +54,16 @@ void EpollBackend::poll(Duration limit, List<Channel>& ready) {
 
   const bool glance = limit == Duration::zero();
   if (glance && may_skip()) return;
+  const bool found = collect(limit, ready);
+  quiet_until_ = glance && !found ? now() + quiet_span : Instant{};
+}
+
+bool EpollBackend::collect(Duration limit, List<Channel>& ready) {
   const int count = wait(limit);
-  quiet_until_ = glance && count == 0 ? now() + quiet_span : Instant{};
   for (const epoll_event& event : std::span(events_).first(static_cast<std::size_t>(count))) {
     if (event.data.fd != no_descriptor) table_.announce(event.data.fd, event.events, ready);
   }
+  return count > 0;
 }
 
 void EpollBackend::wake() noexcept { eventfd_write(bell_.get(), 1); }

@@ -25,6 +25,12 @@ class EpollBackend final : public SystemBackend {
   void poll(Duration limit, List<Channel>& ready) override;
   void wake() noexcept override;
 
+  // For a back end that nests this one, and learns by itself when descriptor() is readable.
+  [[nodiscard]] Descriptor descriptor() const { return epoll_.get(); }
+  [[nodiscard]] bool has_changes() const { return table_.has_changes(); }
+  // Always asks the kernel. False if it had nothing.
+  bool collect(Duration limit, List<Channel>& ready);
+
  private:
   using Slot = ChannelTable::Slot;
 

@@ -16,7 +16,8 @@ void IoHandle::attach(Descriptor descriptor, DescriptorKind kind) {
 }
 
 void IoHandle::want(Events events, bool wanted) {
-  const auto all = static_cast<Events>(wanted ? channel_.wanted | events : channel_.wanted & ~events);
+  const auto all =
+      static_cast<Events>(wanted ? channel_.wanted | events : channel_.wanted & ~events);
   if (all == channel_.wanted || channel_.descriptor == no_descriptor) return;
   channel_.wanted = all;
   core().backend().update(channel_);

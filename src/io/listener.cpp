@@ -32,7 +32,11 @@ Result<void> Listener::open(Descriptor descriptor) {
 Result<void> Listener::listen(Acceptor acceptor, int backlog) {
   if (auto listening = network().listen(descriptor(), backlog); !listening) return listening;
   acceptor_ = acceptor;
-  channel().holds_address = true;
+  if (!channel().holds_address) {  // The back end looks at that only when a channel is added.
+    core().backend().remove(channel());
+    channel().holds_address = true;
+    core().backend().add(channel());
+  }
   set_active(true);
   want(readable, true);
   return {};

@@ -171,7 +171,8 @@ Result<int> spawn_program(const SpawnOptions& options, std::span<const Descripto
   close(ends[1]);
 
   if (pid != -1) {
-    if (uninterrupted([&] { return read(from_child.get(), &error, sizeof error); }) <= 0) return pid;
+    if (uninterrupted([&] { return read(from_child.get(), &error, sizeof error); }) <= 0)
+      return pid;
     uninterrupted([pid] { return waitpid(pid, nullptr, 0); });
   }
   return std::unexpected(Error::from_errno(error, "spawn"));
