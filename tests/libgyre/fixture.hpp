@@ -1,0 +1,120 @@
+// The fixture of the conformance suite: a loop on each back end, and tools that tests share. It
+// fails a test that leaves a descriptor open.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gyre/gyre.hpp"
+
+#define ASSERT_OK(result) ASSERT_EQ(::gyre::outcome(result), "ok")
+#define EXPECT_OK(result) EXPECT_EQ(::gyre::outcome(result), "ok")
+
+#define GYRE_ON_EVERY_BACKEND(Suite) \
+  using Suite = LoopFixture;         \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backends), backend_label)
+
+namespace gyre {
+
+using namespace std::chrono_literals;
+using Log = std::vector<std::string>;
+
+inline constexpr std::array backends{BackendKind::epoll, BackendKind::io_uring};
+std::string backend_label(const testing::TestParamInfo<BackendKind>& info);
+
+// "ok", or the error's name.
+template <class T>
+std::string outcome(const Result<T>& result) {
+  return result ? "ok" : result.error().name();
+}
+
+inline Bytes bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+inline std::string text_of(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+// Bytes that no shift or repeat leaves the same.
+std::string noise(std::size_t size, unsigned seed = 1);
+SocketAddress loopback(std::uint16_t port = 0);
+
+// How often this thread has called them so far.
+std::size_t allocations();
+std::size_t epoll_ctl_calls();
+
+// Everything that a stream has read.
+struct Sink {
+  explicit Sink(Stream& stream) { EXPECT_OK(stream.read_start(bind<&Sink::on_read>(this))); }
+  void on_read(Result<std::span<std::byte>> bytes) {
+    if (bytes) {
+      text += text_of(*bytes);
+    } else {
+      end += bytes.error().name();
+    }
+  }
+
+  std::string text;
+  std::string end;
+};
+
+// A queued write that owns its bytes.
+struct Write {
+  Write(Stream& stream, std::string data, Descriptor passed = no_descriptor);
+  void on_done(Result<void> done) { result += outcome(done); }
+
+  std::string text;
+  Bytes bytes;
+  WriteRequest request;
+  std::string result;
+};
+
+struct StreamPair {
+  explicit StreamPair(Loop& loop) : near(loop), far(loop) {}
+  Stream near;
+  Stream far;
+};
+
+class LoopFixture : public testing::TestWithParam<BackendKind> {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+
+  [[nodiscard]] Loop& loop() { return *loop_; }
+  [[nodiscard]] std::unique_ptr<Loop> another_loop() const;
+
+  // Gives a lambda the life of the test, so that a Callback can refer to it.
+  template <class F>
+  F& keep(F callable) {
+    auto kept = std::make_shared<F>(std::move(callable));
+    kept_.push_back(kept);
+    return *kept;
+  }
+  Callback<> note(std::string entry);
+  // Logs "LABEL OUTCOME in PHASE".
+  Stream::Done note_outcome(std::string label);
+
+  // Fails the test if that takes far longer than any machine needs.
+  void run_until(const std::function<bool()>& condition);
+  // Without sleeping.
+  void iterate(int iterations = 3);
+  // Whether the loop stays asleep when it has been given nothing new to do.
+  bool sleeps_soundly();
+
+  std::unique_ptr<StreamPair> tcp_pair();
+  std::unique_ptr<StreamPair> local_pair(StreamOptions options = {});
+  // In a folder of the test's own.
+  std::string path(std::string_view name);
+
+  Log log;
+
+ private:
+  std::unique_ptr<Loop> loop_;
+  std::vector<std::shared_ptr<void>> kept_;
+  std::size_t descriptors_before_ = 0;
+  std::string folder_;
+};
+
+}  // namespace gyre

@@ -1,0 +1,308 @@
+// Lanes, their threads, and how jobs come back to a loop.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "fixture.hpp"
+
+namespace gyre {
+namespace {
+
+struct Task final : Job {
+  explicit Task(std::function<void()> body = [] {}) : work(std::move(body)) {}
+  void run() noexcept override { work(); }
+  void complete(bool canceled) noexcept override {
+    result += canceled ? "canceled" : "done";
+    then();
+  }
+
+  std::function<void()> work;
+  std::function<void()> then = [] {};
+  std::string result;
+};
+
+// Jobs that block until it opens, which it does when it is destroyed at the latest.
+class Gate {
+ public:
+  explicit Gate(Loop& loop) : loop_(loop) {}
+  ~Gate() {
+    open();
+    loop_.settle_jobs();
+  }
+
+  void submit(Lane& lane, int count = 1) {
+    for (int made = 0; made < count; ++made) {
+      loop_.submit(lane, tasks.emplace_back([this] { pass(); }));
+    }
+  }
+  bool reached_by(int count) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, 30s, [&] { return arrived_ >= count; });
+  }
+  void open() {
+    const std::lock_guard lock(mutex_);
+    open_ = true;
+    changed_.notify_all();
+  }
+
+  std::deque<Task> tasks;
+
+ private:
+  void pass() {
+    std::unique_lock lock(mutex_);
+    ++arrived_;
+    changed_.notify_all();
+    changed_.wait(lock, [this] { return open_; });
+  }
+
+  Loop& loop_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  int arrived_ = 0;
+  bool open_ = false;
+};
+
+struct SizeVariable {
+  explicit SizeVariable(const char* value) { setenv("UV_THREADPOOL_SIZE", value, 1); }
+  ~SizeVariable() { unsetenv("UV_THREADPOOL_SIZE"); }
+};
+
+GYRE_ON_EVERY_BACKEND(Jobs);
+
+TEST_P(Jobs, RunOnAnotherThreadAndCompleteInPoll) {
+  const Pool pool;
+  Lane& lane = pool.lane(StandardLane::fs);
+  std::thread::id ran_on;
+  Task task([&] { ran_on = std::this_thread::get_id(); });
+  task.then = [&] {
+    log.emplace_back(phase_name(loop().phase()));
+    EXPECT_EQ(lane.statistics().completed, 1U);
+  };
+  EXPECT_EQ(lane.statistics().threads, 0U);
+  loop().submit(lane, task);
+  loop().run();
+  EXPECT_EQ(log, Log{"poll"});
+  EXPECT_NE(ran_on, std::this_thread::get_id());
+}
+
+TEST_P(Jobs, StartAndCompleteInOrderOnOneThread) {
+  Pool pool;
+  Lane& lane = pool.add_lane({.name = "one", .threads = 1});
+  std::deque<Task> tasks(500);
+  std::size_t started = 0;
+  std::size_t completed = 0;
+  for (std::size_t index = 0; index < tasks.size(); ++index) {
+    tasks[index].work = [&, index] { EXPECT_EQ(started++, index); };
+    tasks[index].then = [&, index] { EXPECT_EQ(completed++, index); };
+    loop().submit(lane, tasks[index]);
+  }
+  loop().run();
+  EXPECT_EQ(completed, tasks.size());
+}
+
+TEST_P(Jobs, MakeRoundTripsWithoutAllocating) {
+  Pool pool;
+  Lane& lane = pool.add_lane({.name = "one", .threads = 1});
+  int left = 200;
+  Task task;
+  task.then = [&] {
+    task.result.clear();
+    if (--left > 0) loop().submit(lane, task);
+  };
+  loop().submit(lane, task);
+  const std::size_t before = allocations();
+  loop().run();
+  EXPECT_EQ(allocations(), before);
+  EXPECT_EQ(left, 0);
+}
+
+TEST_P(Jobs, RunInlineButCompleteInTheNextPoll) {
+  const Pool pool;
+  Lane& lane = pool.lane(StandardLane::crypto);
+  Task task([&] { log.emplace_back("run"); });
+  task.then = [&] { log.emplace_back("complete"); };
+  Check check(loop(), note("check"));
+  Wakeup wakeup(loop(), keep([&] { loop().run_inline(lane, task); }));
+  check.start();
+  wakeup.send();
+  iterate(2);
+  EXPECT_EQ(log, (Log{"run", "check", "complete", "check"}));
+  EXPECT_EQ(lane.statistics().inlined, 1U);
+  EXPECT_EQ(lane.statistics().threads, 0U);
+}
+
+TEST_P(Jobs, CanBeCanceledOnlyWhileQueued) {
+  Pool pool;
+  Lane& lane = pool.add_lane({.name = "one", .threads = 1});
+  Gate gate(loop());
+  gate.submit(lane, 2);
+  ASSERT_TRUE(gate.reached_by(1));
+  EXPECT_FALSE(loop().cancel(gate.tasks[0]));
+  EXPECT_TRUE(loop().cancel(gate.tasks[1]));
+  EXPECT_FALSE(loop().cancel(gate.tasks[1]));
+  EXPECT_EQ(gate.tasks[1].result, "");
+  gate.open();
+  loop().run();
+  EXPECT_EQ(gate.tasks[0].result, "done");
+  EXPECT_EQ(gate.tasks[1].result, "canceled");
+}
+
+TEST_P(Jobs, AreSettledWithNoOtherCallback) {
+  Pool pool;
+  Lane& lane = pool.add_lane({.name = "one", .threads = 1});
+  Timer timer(loop(), note("timer"));
+  timer.start(0s);
+  Gate gate(loop());
+  gate.submit(lane, 2);
+  ASSERT_TRUE(gate.reached_by(1));
+  EXPECT_FALSE(loop().settle_jobs(1ms));
+  EXPECT_FALSE(lane.wait_until_quiet(1ms));
+  EXPECT_EQ(gate.tasks[1].result, "canceled");
+  gate.open();
+  EXPECT_TRUE(loop().settle_jobs());
+  EXPECT_EQ(gate.tasks[0].result, "done");
+  EXPECT_TRUE(log.empty());
+}
+
+TEST_P(Jobs, OutliveTheirPool) {
+  std::deque<Task> tasks(50);
+  {
+    const Pool pool;
+    for (Task& task : tasks) loop().submit(pool.lane(StandardLane::compress), task);
+  }
+  EXPECT_TRUE(loop().settle_jobs());
+  for (const Task& task : tasks) EXPECT_TRUE(task.result == "done" || task.result == "canceled");
+}
+
+TEST_P(Jobs, ReturnToTheLoopThatSubmittedThem) {
+  const Pool pool;
+  std::atomic<int> completed = 0;
+  const auto use_pool = [&] {
+    const auto own = another_loop();
+    std::deque<Task> tasks(200);
+    for (Task& task : tasks) {
+      task.then = [&, home = std::this_thread::get_id()] {
+        if (std::this_thread::get_id() == home) ++completed;
+      };
+      own->submit(pool.lane(StandardLane::fs), task);
+    }
+    own->run();
+  };
+  std::array threads{std::jthread(use_pool), std::jthread(use_pool), std::jthread(use_pool)};
+  for (std::jthread& thread : threads) thread.join();
+  EXPECT_EQ(completed, 600);
+}
+
+GYRE_ON_EVERY_BACKEND(Lanes);
+
+TEST_P(Lanes, DoNotWaitForEachOther) {
+  const Pool pool;
+  Lane& crypto = pool.lane(StandardLane::crypto);
+  const int size = static_cast<int>(std::max(4U, usable_cores()));
+  Gate gate(loop());
+  gate.submit(crypto, size + 3);
+  ASSERT_TRUE(gate.reached_by(size));
+  Task read;
+  loop().submit(pool.lane(StandardLane::fs), read);
+  run_until([&] { return read.result == "done"; });
+
+  const LaneStatistics statistics = crypto.statistics();
+  EXPECT_EQ(statistics.running, static_cast<unsigned>(size));
+  EXPECT_EQ(statistics.queued, 3U);
+  EXPECT_GT(statistics.oldest_queued, 0s);
+  gate.open();
+  loop().run();
+  EXPECT_GE(crypto.statistics().longest_wait, statistics.oldest_queued);
+}
+
+TEST_P(Lanes, GrowWhileTheirThreadsAreStuck) {
+  const Pool pool;
+  Gate gate(loop());
+  gate.submit(pool.lane(StandardLane::fs), 14);
+  EXPECT_TRUE(gate.reached_by(14));
+  EXPECT_EQ(pool.lane(StandardLane::fs).statistics().size, 4U);
+}
+
+TEST_P(Lanes, AreOneQueueWhenSharedWithHalfForDns) {
+  const Pool pool({.mode = PoolMode::shared});
+  Gate gate(loop());
+  gate.submit(pool.lane(StandardLane::dns), 5);
+  gate.submit(pool.lane(StandardLane::crypto), 2);
+  gate.submit(pool.lane(StandardLane::fs));
+  ASSERT_TRUE(gate.reached_by(4));
+  loop().run_once(25ms);  // Long enough for a lane of its own to have grown.
+  EXPECT_EQ(pool.lane(StandardLane::dns).statistics().running, 2U);
+  EXPECT_EQ(pool.lane(StandardLane::crypto).statistics().running, 2U);
+  EXPECT_EQ(pool.lane(StandardLane::fs).statistics().queued, 1U);
+  EXPECT_TRUE(loop().cancel(gate.tasks[3]));
+  gate.open();
+  loop().run();
+  EXPECT_EQ(pool.lane(StandardLane::dns).statistics().completed, 4U);
+}
+
+TEST_P(Lanes, TakeTheirSizeFromTheEnvironmentAtTheFirstJob) {
+  const std::vector<std::pair<const char*, unsigned>> cases{{"7", 7}, {"0", 1},       {"many", 1},
+                                                            {"", 1},  {"5000", 1024}, {"-1", 1024}};
+  for (const auto& [text, size] : cases) {
+    Pool pool;
+    Lane& isolated = pool.add_lane({.name = "own", .kind = LaneKind::blocking, .isolated = true});
+    Task task;
+    loop().submit(isolated, task);
+    loop().run();
+    {
+      const SizeVariable variable(text);
+      loop().submit(pool.lane(StandardLane::fs), task);
+      loop().run();
+    }
+    EXPECT_EQ(pool.lane(StandardLane::crypto).statistics().size, size) << text;
+    EXPECT_EQ(isolated.statistics().size, 4U);
+  }
+}
+
+TEST_P(Lanes, StartWaitingJobsWhenResized) {
+  Pool pool;
+  Lane& lane = pool.add_lane({.name = "one", .threads = 1});
+  Gate gate(loop());
+  gate.submit(lane, 4);
+  lane.resize(3);
+  ASSERT_TRUE(gate.reached_by(3));
+  EXPECT_EQ(lane.statistics().queued, 1U);
+}
+
+TEST(Lane, CompletesPostedJobsOnItsOwnThreads) {
+  const Pool pool;
+  Lane& lane = pool.lane(StandardLane::compress);
+  std::deque<Task> tasks(100);
+  for (Task& task : tasks) lane.post(task);
+  ASSERT_TRUE(lane.wait_until_quiet(forever));
+  for (const Task& task : tasks) EXPECT_EQ(task.result, "done");
+}
+
+TEST(Lane, YieldsToTheLoopIfItComputesAndTakesNoSignals) {
+  const Pool pool;
+  const int own = getpriority(PRIO_PROCESS, 0);
+  const auto niceness_in = [&](StandardLane which) {
+    int niceness = 0;
+    Task task([&] {
+      niceness = getpriority(PRIO_PROCESS, gettid());
+      sigset_t mask;
+      pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+      EXPECT_EQ(sigismember(&mask, SIGINT), 1);
+      EXPECT_EQ(sigismember(&mask, SIGSEGV), 0);
+    });
+    pool.lane(which).post(task);
+    pool.lane(which).wait_until_quiet(forever);
+    return niceness;
+  };
+  EXPECT_EQ(niceness_in(StandardLane::fs), own);
+  EXPECT_EQ(niceness_in(StandardLane::crypto), std::min(own + 5, 19));
+}
+
+}  // namespace
+}  // namespace gyre
