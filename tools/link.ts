@@ -31,6 +31,14 @@ async function add(name: string, file: string, link: () => Linked | Promise<Link
   }
 }
 
+/** Library modules whose exports a package sees in place of the globals of those names. */
+const SCOPES: Record<string, [module: string, names: string] | undefined> = {
+  'web-streams-polyfill': [
+    'gyre:web/streams/scope',
+    'AbortController, queueMicrotask, RangeError, TypeError',
+  ],
+};
+
 /** A package sees Node's modules as a program would, and is imported as CommonJS is. */
 async function bundle(specifier: string): Promise<Linked> {
   const { buildSync } = await import('esbuild');
@@ -43,10 +51,12 @@ async function bundle(specifier: string): Promise<Linked> {
     keepNames: true,
     write: false,
   });
-  const body = `const module = {};
+  const [scope, names] = SCOPES[specifier] ?? [];
+  const shadows = scope ? `const { ${names} } = require('${scope}');` : '';
+  const body = `${shadows}const module = {};
     ((require) => {${asciiOnly(outputFiles[0].text)}})(require('gyre:internal/builtins').loadBuiltin);
     return Object.create(module.exports, { default: { value: module.exports } });`;
-  return { body, imports: [], lazyImports: [] };
+  return { body, imports: scope ? [scope] : [], lazyImports: [] };
 }
 
 /** Imports are copied and not live, so a module must be whole before another imports it. */

@@ -42,3 +42,23 @@ expose(lazy(() => import('gyre:internal/perf/performance')), ['Performance'], ['
 expose(lazy(() => import('gyre:internal/perf/entries')), ['PerformanceEntry', 'PerformanceMark', 'PerformanceMeasure']);
 expose(lazy(() => import('gyre:internal/perf/observer')), ['PerformanceObserver', 'PerformanceObserverEntryList']);
 expose(lazy(() => import('gyre:internal/perf/resource-timing')), ['PerformanceResourceTiming']);
+expose(
+  lazy(() => import('gyre:web/streams/standard')),
+  [
+    'ByteLengthQueuingStrategy',
+    'CountQueuingStrategy',
+    'ReadableByteStreamController',
+    'ReadableStream',
+    'ReadableStreamBYOBReader',
+    'ReadableStreamBYOBRequest',
+    'ReadableStreamDefaultController',
+    'ReadableStreamDefaultReader',
+    'TransformStream',
+    'TransformStreamDefaultController',
+    'WritableStream',
+    'WritableStreamDefaultController',
+    'WritableStreamDefaultWriter',
+  ],
+);
+expose(lazy(() => import('gyre:web/streams/text')), ['TextDecoderStream', 'TextEncoderStream']);
+expose(lazy(() => import('gyre:web/streams/compression')), ['CompressionStream', 'DecompressionStream']);
