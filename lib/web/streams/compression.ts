@@ -7,7 +7,7 @@ import { FORMATS } from 'gyre:internal/zlib/constants';
 import { setUp } from 'gyre:internal/zlib/options';
 import { faultOf, inputBytes, STEP_SIZE } from 'gyre:internal/zlib/steps';
 import * as native from 'gyre:native/zlib';
-import { showAs } from 'gyre:web/streams/show';
+import { defineInterface, inspectAs } from 'gyre:web/idl';
 import { ReadableStream, WritableStream } from 'gyre:web/streams/standard';
 
 const DIRECTIONS = new Map([
@@ -143,6 +143,6 @@ export class DecompressionStream {
 }
 
 for (const kind of [CompressionStream, DecompressionStream]) {
-  Object.defineProperty(kind.prototype, Symbol.toStringTag, { value: kind.name, configurable: true });
-  showAs(kind, ({ readable, writable }: Ends) => ({ readable, writable }));
+  defineInterface(kind);
+  inspectAs<Ends>(kind, ['readable', 'writable']);
 }

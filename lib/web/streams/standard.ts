@@ -9,7 +9,7 @@ import {
   readableAnswer,
   writableAnswer,
 } from 'gyre:internal/stream/probe';
-import { showAs } from 'gyre:web/streams/show';
+import { customInspect, type InspectOptions, inspectNested } from 'gyre:web/idl';
 import {
   ByteLengthQueuingStrategy,
   CountQueuingStrategy,
@@ -88,6 +88,15 @@ for (const { prototype } of [ReadableStream, WritableStream]) {
 answer(ReadableStream.prototype, disturbedAnswer, (stream) => stream._disturbed);
 answer(ReadableStream.prototype, readableAnswer, (stream) => stream._state === 'readable');
 answer(WritableStream.prototype, writableAnswer, (stream) => stream._state === 'writable');
+
+/** The package's own fields would tell a reader nothing. */
+function showAs<T>(kind: { name: string; prototype: object }, fields: (self: T) => object): void {
+  function value(this: T, depth: number | null, options: InspectOptions): string {
+    if (depth !== null && depth < 0) return options.stylize(`[${kind.name}]`, 'special');
+    return `${kind.name} ${inspectNested(fields(this), options)}`;
+  }
+  Object.defineProperty(kind.prototype, customInspect, { value, writable: true, configurable: true });
+}
 
 showAs(ReadableStream, (stream: Insides) => ({
   locked: stream.locked,

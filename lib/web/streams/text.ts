@@ -1,7 +1,7 @@
 // TextEncoderStream and TextDecoderStream, from the Encoding Standard.
 import { errors } from 'gyre:internal/errors';
 import { TextDecoder, TextEncoder } from 'gyre:web/encoding';
-import { showAs } from 'gyre:web/streams/show';
+import { defineInterface, inspectAs } from 'gyre:web/idl';
 import { type ReadableStream, TransformStream, type WritableStream } from 'gyre:web/streams/standard';
 
 const ENDS_IN_LEAD_SURROGATE = /[\ud800-\udbff]$/;
@@ -75,12 +75,7 @@ export class TextDecoderStream {
   }
 }
 
-showAs(TextEncoderStream, ({ encoding, readable, writable }: TextEncoderStream) => ({
-  encoding,
-  readable,
-  writable,
-}));
-showAs(TextDecoderStream, (stream: TextDecoderStream) => {
-  const { encoding, fatal, ignoreBOM, readable, writable } = stream;
-  return { encoding, fatal, ignoreBOM, readable, writable };
-});
+defineInterface(TextEncoderStream);
+defineInterface(TextDecoderStream);
+inspectAs(TextEncoderStream, ['encoding', 'readable', 'writable']);
+inspectAs(TextDecoderStream, ['encoding', 'fatal', 'ignoreBOM', 'readable', 'writable']);
