@@ -57,6 +57,9 @@ constexpr Flag flags[] = {
     {"--no-network-family-autoselection", "", "connect only to a host's first address"},
     {"--network-family-autoselection-attempt-timeout", "MS", "how long each address is tried"},
 
+    {"--max-http-header-size", "BYTES", "the limit on the head of an HTTP message (16384)"},
+    {"--insecure-http-parser", "", "accept HTTP messages that are malformed or ambiguous"},
+
     {"--test", "", "run the test files that the arguments match", "", command_line_only},
     {"--test-name-pattern", "REGEXP", "run only the tests whose names match"},
     {"--test-skip-pattern", "REGEXP", "skip the tests whose names match"},

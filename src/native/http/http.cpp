@@ -29,7 +29,7 @@ class HttpParser final : public js::Native {
   static constexpr js::NativeType type{"HttpParser"};
 
   // Where next() leaves its numbers. lib/internal/http/reader.ts has the same list.
-  enum Slot : std::uint8_t { kind, position, start, end, facts, slot_count };
+  enum Slot : std::uint8_t { kind, position, start, end, facts, at_rest, within_message, slot_count };
 
   HttpParser(js::Runtime& runtime, js::Held<std::int32_t> report)
       : Native(runtime, type), report_(std::move(report)) {}
@@ -41,22 +41,25 @@ class HttpParser final : public js::Native {
   }
 
   // Returns the text of a head or of trailers. `start` and `end` are those of a piece of body in
-  // the input, or of the target or reason in the head. A starved parser's `facts` say whether it is
-  // within a message.
+  // the input, or of the target or reason in the head. 
   std::optional<js::Latin1> next(Bytes bytes, std::uint32_t from) {
     const std::string_view all = as_text(bytes).substr(0, INT32_MAX);
     std::string_view input = all.substr(std::min<std::size_t>(from, all.size()));
     const Event event = parser_.next(input);
     report_[kind] = std::to_underlying(event.kind);
+    report_[at_rest] = parser_.at_rest();
+    report_[within_message] = parser_.within_message();
     report_[position] = static_cast<int>(all.size() - input.size());
     if (event.kind == Event::Kind::body) {
       report_[end] = report_[position];
       report_[start] = report_[end] - static_cast<int>(event.text.size());
       return {};
     }
-    report_[start] = static_cast<int>(parser_.start_line().subject_start);
-    report_[end] = static_cast<int>(parser_.start_line().subject_end);
-    report_[facts] = event.kind == Event::Kind::head ? facts_of(parser_) : parser_.within_message();
+    if (event.kind == Event::Kind::head) {
+      report_[start] = static_cast<int>(parser_.start_line().subject_start);
+      report_[end] = static_cast<int>(parser_.start_line().subject_end);
+      report_[facts] = facts_of(parser_);
+    }
     return event.text.empty() ? std::nullopt : std::optional(js::Latin1{event.text});
   }
 
@@ -103,7 +106,7 @@ class RequestSpotter final : public StreamConsumer, public ByteStream::Dependent
     std::string_view rest = text;
     const Event event = parser.next(rest);
     if (event.kind != Event::Kind::head || event.text.data() != text.data() ||
-        parser.body_left() != rest.size() || parser.upgrades()) {
+        parser.body_left() != rest.size() || parser.upgrades() || !parser.keeps_alive()) {
       return stream.tell_data(bytes);
     }
     const http::StartLine& line = parser.start_line();

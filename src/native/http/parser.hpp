@@ -50,9 +50,9 @@ class Parser {
   // How much of the body is to come, if that is known.
   [[nodiscard]] std::optional<std::uint64_t> body_left() const;
 
-  [[nodiscard]] bool within_message() const {
-    return state_ != State::between && state_ != State::closed;
-  }
+  // As good as new.
+  [[nodiscard]] bool at_rest() const { return state_ == State::between; }
+  [[nodiscard]] bool within_message() const { return !at_rest() && state_ != State::closed; }
   [[nodiscard]] Fault fault() const { return fault_; }
 
  private:
