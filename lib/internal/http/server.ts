@@ -51,7 +51,7 @@ class Shape extends NetServer {
   declare shouldUpgradeCallback: (request: IncomingMessage) => unknown;
   declare timeout: number;
 
-  override close(callback?: Listener): this {
+  override close(callback?: (error?: Error) => void): this {
     this[inner].patrol?.close();
     retireIdleConnections(this);
     return NetServer.prototype.close.call(this, callback) as this;

@@ -107,11 +107,11 @@ export function handleFromOptions(socket: Socket, { handle, fd }: SocketOptions)
   return handle[adopt]().asClient();
 }
 
-export function checkTimeout(milliseconds: unknown): number {
-  const value = check.number('msecs', milliseconds);
+export function checkTimeout(milliseconds: unknown, name = 'msecs'): number {
+  const value = check.number(name, milliseconds);
   if (value >= 0 && value <= MAX_DELAY) return value;
   if (!(value >= 0 && Number.isFinite(value))) {
-    throw errors.ERR_OUT_OF_RANGE('msecs', 'a non-negative finite number', value);
+    throw errors.ERR_OUT_OF_RANGE(name, 'a non-negative finite number', value);
   }
   warnings().emitWarning(
     `${value} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${MAX_DELAY}.`,
