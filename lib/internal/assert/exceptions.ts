@@ -64,8 +64,10 @@ function propertiesMismatch(thrown: unknown, expected: Properties): string | und
   const [found, wanted] = [new Comparison(), new Comparison()];
   for (const key of keys) {
     const [value, pattern] = [thrown[key], expected[key]];
-    if (key in thrown) found[key] = value;
-    wanted[key] = typeof value === 'string' && isRegExp(pattern) && pattern.test(value) ? value : pattern;
+    const matched = typeof value === 'string' && isRegExp(pattern) && pattern.test(value);
+    // Defined, so that no setter on Object.prototype runs.
+    if (key in thrown) Object.defineProperty(found, key, { value, enumerable: true, configurable: true });
+    Object.defineProperty(wanted, key, { value: matched ? value : pattern, enumerable: true, configurable: true });
   }
   return deep().isDeepStrictEqual(found, wanted) ? undefined : differenceOf(found, wanted);
 }

@@ -164,6 +164,8 @@ export class Module {
     if (status < Status.linked || status === Status.evaluating) {
       throw vmErrors.ERR_VM_MODULE_STATUS('must be one of linked, evaluated, or errored');
     }
+    // After a timeout, V8's promise for the module never settles.
+    if (status === Status.errored) throw native.errorOf(handle);
     await vm.runFunction(() => native.evaluate(handle), realm, limits);
   }
 

@@ -61,8 +61,9 @@ Compiled<v8::MaybeLocal<v8::Function>> compile_function(
   if (caught.HasCaught()) {
     rethrow_with_source(runtime, caught);
   } else if (function.IsEmpty()) {
-    js::raise(runtime.isolate(), {"ERR_INVALID_ARG_VALUE", "Each parameter must be an identifier",
-                                  js::Failure::Kind::type});
+    js::raise(runtime.isolate(),
+              {"ERR_INVALID_ARG_VALUE", "Parameters must be identifiers, and scopes not proxies",
+               js::Failure::Kind::type});
     caught.ReThrow();
   }
   return {function, input.cache_rejected()};

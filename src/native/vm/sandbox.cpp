@@ -65,12 +65,17 @@ v8::Intercepted set(Name name, Value value, const Info<void>& info) {
 
 v8::Intercepted query(Name name, const Info<v8::Integer>& info) {
   const Access access(info);
-  v8::PropertyAttribute attributes = v8::None;
-  if (!access.sandbox->HasOwnProperty(access.context, name).FromMaybe(false) ||
-      !access.sandbox->GetPropertyAttributes(access.context, name).To(&attributes)) {
-    return access.declined();
+  auto attributes = v8::Nothing<v8::PropertyAttribute>();
+  bool own = false;
+  if (!access.sandbox->HasOwnProperty(access.context, name).To(&own)) return handled;
+  if (own) {
+    attributes = access.sandbox->GetPropertyAttributes(access.context, name);
+  } else if (access.global->HasRealNamedProperty(access.context, name).FromMaybe(false)) {
+    // Strict code's assignment to a declared variable reaches `set` only if it is found here.
+    attributes = access.global->GetRealNamedPropertyAttributes(access.context, name);
   }
-  info.GetReturnValue().Set(static_cast<std::int32_t>(attributes));
+  if (attributes.IsNothing()) return access.declined();
+  info.GetReturnValue().Set(static_cast<std::int32_t>(attributes.FromJust()));
   return handled;
 }
 

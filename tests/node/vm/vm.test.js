@@ -45,6 +45,8 @@ test('strict code cannot assign to what is undeclared or read-only', () => {
   });
   assert.throws(() => vm.runInContext('"use strict"; fixed = 2', sandbox), { name: 'TypeError' });
   assert.equal('fresh' in sandbox, false);
+  vm.runInContext('"use strict"; var declared = 4', sandbox);
+  assert.equal(sandbox.declared, 4);
   assert.equal(vm.runInContext('"use strict"; this.made = 3; made', sandbox), 3);
 });
 
