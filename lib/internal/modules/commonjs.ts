@@ -26,7 +26,7 @@ import {
 import { extensions, warn } from 'gyre:internal/modules/host';
 import { parseJSON } from 'gyre:internal/modules/json';
 import { requireConditions } from 'gyre:internal/modules/package-maps';
-import { declaredFormat, moduleFolders } from 'gyre:internal/modules/packages';
+import { declaredFormat, moduleFolders, scopeOf } from 'gyre:internal/modules/packages';
 import { searchFolders, searchOwnPackage } from 'gyre:internal/modules/search';
 import { hasFlag } from 'gyre:internal/options';
 import { process } from 'gyre:internal/process/process';
@@ -323,7 +323,9 @@ export class CommonJSModule {
   static runMain(main: string = process.argv[1]): void {
     const path = resolvePath('.', main);
     const filename = Module._findPath(path, null, true);
-    const format = filename === false ? undefined : declaredFormat(filename);
+    const format = filename
+      ? (declaredFormat(filename) ?? scopeOf(parentOf(filename))?.type)
+      : undefined;
     const isModule = format === 'wasm' || format?.startsWith('module');
     if (isModule || extensions.asyncHooks || hasFlag('--import'))
       entry().importMain(filename || path);
