@@ -97,7 +97,6 @@ export class ClientExchange extends Reader implements incoming.Source, Resource 
   /** Stops listening to the socket, or to those of its events. */
   leave(events = Object.keys(this.listeners)): void {
     for (const event of events) this.socket.removeListener(event, this.listeners[event]);
-    this.halt();
     if (this.socket.parser !== this) return;
     this.socket.parser = this.settings.parser = null;
     destroyed(this);
@@ -107,6 +106,8 @@ export class ClientExchange extends Reader implements incoming.Source, Resource 
 
   private onData(chunk: Buffer | string): void {
     runInScope(this, this.feed, this, typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+    // What follows the response must not be taken for the next request's.
+    if (this.answered && this.withinMessage) this.settings.shouldKeepAlive = false;
   }
 
   wantBody(): void {
@@ -115,6 +116,11 @@ export class ClientExchange extends Reader implements incoming.Source, Resource 
 
   protected onHead(text: string, facts: Facts, reason: string): void {
     const { settings: request, socket } = this;
+    if (this.answered) {
+      socket.destroy();
+      this.halt();
+      return;
+    }
     const response = new incoming.IncomingMessage(socket);
     const status = statusOf(facts);
     this.arriving = incoming.takeHead(response, this, text, facts);
@@ -163,19 +169,13 @@ export class ClientExchange extends Reader implements incoming.Source, Resource 
     incoming.takeEnd(response, arriving, trailers);
     if (isInterim(response)) return;
     this.answered = true;
+    if (response.upgrade) this.halt();
     this.leave(['data', 'end', 'drain']);
   }
 
   protected onHalted(rest: Buffer): void {
-    const { settings: request, socket } = this;
-    if (request.res?.upgrade) {
-      this.handOver(request.res, rest);
-    } else if (this.answered && rest.some((byte) => byte !== 13 && byte !== 10)) {
-      // Whatever follows the response must not be taken for the next request's.
-      stateOf(request).keepAlive = false;
-      if (rest.toString('latin1', 0, 5) === 'HTTP/') socket.destroy();
-      else this.feed(rest);
-    }
+    const { res: response } = this.settings;
+    if (response?.upgrade) this.handOver(response, rest);
   }
 
   private handOver(response: Response, rest: Buffer): void {

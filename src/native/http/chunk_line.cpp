@@ -18,7 +18,7 @@ bool quoted_value(Scanner& in) {
   while (!in.take('"')) {
     in.take('\\');
     if (!in.sees(Chars::value)) {
-      return in.refuse(strict("Invalid character in chunk extensions quoted value"));
+      return in.refuse(strict("Invalid character in chunk extensions quoted value"), true);
     }
     in.advance();
   }
@@ -40,7 +40,7 @@ bool extension(Scanner& in) {
                                      : "Missing expected CR after chunk extension name"));
   }
   return in.refuse(strict(has_value ? "Invalid character in chunk extensions value"
-                                    : "Invalid character in chunk extensions name"));
+                                    : "Invalid character in chunk extensions name"), true);
 }
 
 }  // namespace
