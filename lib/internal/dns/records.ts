@@ -17,6 +17,8 @@ interface Kind {
   describe(record: RawRecord): Record<string, unknown>;
   /** The one field that its own method gives, if that is not the whole. */
   only?: string;
+  /** What its own method adds to the whole. Node is not consistent here. */
+  label?: { type: string | undefined };
 }
 
 const addressKind = (code: number, suffix: string): Kind => ({
@@ -41,6 +43,7 @@ const KINDS = {
   MX: {
     code: 15,
     suffix: 'Mx',
+    label: { type: 'MX' },
     describe: ({ texts: [exchange], numbers: [priority] }) => ({ exchange, priority }),
   },
   NS: nameKind(2, 'Ns'),
@@ -48,11 +51,13 @@ const KINDS = {
   SRV: {
     code: 33,
     suffix: 'Srv',
+    label: { type: 'SRV' },
     describe: ({ texts: [name], numbers: [priority, weight, port] }) => ({ name, port, priority, weight }),
   },
   NAPTR: {
     code: 35,
     suffix: 'Naptr',
+    label: { type: undefined },
     describe: ({ texts: [flags, service, regexp, replacement], numbers: [order, preference] }) => ({
       flags,
       service,
@@ -66,6 +71,7 @@ const KINDS = {
   SOA: {
     code: 6,
     suffix: 'Soa',
+    label: { type: undefined },
     describe: ({ texts: [nsname, hostmaster], numbers: [serial, refresh, retry, expire, minttl] }) => ({
       nsname,
       hostmaster,
@@ -89,6 +95,7 @@ const KINDS = {
   CAA: {
     code: 257,
     suffix: 'Caa',
+    label: { type: 'CAA' },
     describe: ({ texts: [tag, value], numbers: [critical] }) => ({ critical, [tag]: value }),
   },
 } satisfies Record<string, Kind>;
@@ -122,8 +129,8 @@ export function present(type: RecordType, answer: RawRecord[], withTtl: boolean)
   if (kind === undefined) return records.length > 0 ? everything(records) : undefined;
   const found = described(kind, records);
   if (found.length === 0) return undefined;
-  if (type === 'SOA') return found[0];
-  const { only } = kind;
-  if (only === undefined) return type === 'TLSA' ? found : found.map((each) => ({ ...each, type }));
-  return withTtl && only === 'address' ? found : found.map((each) => each[only]);
+  const { only, label } = kind;
+  if (only !== undefined && !(withTtl && only === 'address')) return found.map((each) => each[only]);
+  const whole = found.map((each) => ({ ...each, ...label }));
+  return type === 'SOA' ? whole[0] : whole;
 }

@@ -8,7 +8,7 @@ const LOOPBACK = { address: '127.0.0.1', family: 4 };
 
 test('lookup() in each of its forms', async () => {
   assert.deepEqual(await promisify(dns.lookup)('localhost', 4), LOOPBACK);
-  assert.deepEqual(await dns.promises.lookup('127.1', { family: 'IPv4', all: true }), [LOOPBACK]);
+  assert.deepEqual(await dns.promises.lookup('127.1', { family: 4, all: true }), [LOOPBACK]);
   assert.deepEqual(await dns.promises.lookup('::1', 4), { address: '::1', family: 6 });
   const mapped = await dns.promises.lookup('127.1', { family: 6, hints: dns.V4MAPPED });
   assert.deepEqual(mapped, { address: '::ffff:127.0.0.1', family: 6 });

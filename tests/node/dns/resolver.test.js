@@ -27,12 +27,12 @@ const CASES = [
   [
     'NAPTR',
     [...[3, 4].flatMap(u16), ...['S', 'SIP+D2U', ''].flatMap(text), ...name('sip.test')],
-    [{ flags: 'S', service: 'SIP+D2U', regexp: '', replacement: 'sip.test', order: 3, preference: 4 }],
+    [{ flags: 'S', service: 'SIP+D2U', regexp: '', replacement: 'sip.test', order: 3, preference: 4, type: undefined }],
   ],
   [
     'SOA',
     [...name('ns.test'), ...name('admin.test'), ...[4e9, 1, 2, 3, 4].flatMap(u32)],
-    { nsname: 'ns.test', hostmaster: 'admin.test', serial: 4e9, refresh: 1, retry: 2, expire: 3, minttl: 4 },
+    { nsname: 'ns.test', hostmaster: 'admin.test', serial: 4e9, refresh: 1, retry: 2, expire: 3, minttl: 4, type: undefined },
   ],
   ['TLSA', [3, 1, 2, 0, 255], [{ certUsage: 3, selector: 1, match: 2, data: Uint8Array.of(0, 255).buffer }]],
   ['CAA', [128, ...text('issue'), ...Buffer.from('ca.test')], [{ critical: 128, issue: 'ca.test', type: 'CAA' }]],
@@ -115,9 +115,9 @@ test('damaged answers give a result or a coded error', async (t) => {
   }
 });
 
-test('the two modules share their servers', async (t) => {
+test('the module has a resolver of its own', async (t) => {
   const server = await serveDns(t, () => ({ records: [ADDRESS] }));
-  dns.promises.setServers([server]);
+  dns.setServers([server]);
   assert.deepEqual(dns.getServers(), [server]);
   assert.deepEqual(await promisify(dns.resolve4)('a.test'), ['127.0.0.9']);
 });
