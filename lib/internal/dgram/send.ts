@@ -47,7 +47,7 @@ export function parseSend(connected: boolean, message: unknown, given: unknown[]
   const rest = sliced ? given.slice(2) : given;
   const callback = rest.find((each) => typeof each === 'function') as Callback | undefined;
   if (connected) {
-    const addressed = given.slice(2, 4).some((each) => each && typeof each !== 'function');
+    const addressed = !(sliced && given[2] === callback && callback) && (given[2] || given[3]);
     if (addressed) throw dgramErrors.ERR_SOCKET_DGRAM_IS_CONNECTED();
     return { parts, port: 0, host: undefined, callback };
   }

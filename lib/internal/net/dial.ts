@@ -23,6 +23,8 @@ import { clearTimeout, setTimeout, type Timeout } from 'gyre:internal/timers/tim
 // The public module, since programs replace its `lookup`.
 const dns = lazy(() => import('gyre:node/dns'));
 
+const ONE_FAMILY: unknown[] = [4, 6, 'IPv4', 'IPv6'];
+
 const newClients = channel('net.client.socket');
 
 /**
@@ -47,7 +49,7 @@ export interface ConnectOptions {
   host?: string;
   localAddress?: string;
   localPort?: number;
-  family?: number;
+  family?: number | string;
   hints?: number;
   lookup?: Lookup | null;
   autoSelectFamily?: boolean | null;
@@ -124,7 +126,7 @@ class Dial {
   /** With `patience`, every address of the host gets that long in turn. */
   toHost(host: string, patience: number | undefined): void {
     const { family, hints, lookup } = this.#options;
-    const either = family !== 4 && family !== 6;
+    const either = !ONE_FAMILY.includes(family);
     const query = { family, hints: hints || (either ? dns().default.ADDRCONFIG : 0) };
     const all = either && patience !== undefined;
     this.#patience = patience ?? 0;

@@ -33,7 +33,7 @@ test('addresses are tried in turn, without repeats', async (t) => {
   const client = connectTo(t, server, { host: 'several.test', lookup, autoSelectFamilyAttemptTimeout: 60_000 });
   const failed = [];
   client.on('connectionAttemptFailed', (ip, _port, _family, error) => failed.push([ip, error.code]));
-  client.end('early');
+  client.write('early', () => client.end());
   const [accepted] = await once(server, 'connection');
   assert.equal(`${await readAll(accepted)}`, 'early');
   assert.deepEqual(failed, [['127.0.0.2', 'ECONNREFUSED']]);
