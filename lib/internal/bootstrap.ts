@@ -1,9 +1,13 @@
 // The root of the snapshot. Its exports are the hooks of src/engine/runtime.hpp, and whatever it
 // imports is evaluated at build time.
+import 'gyre:internal/buffer/buffer';
+import 'gyre:internal/console/global';
 import { setContext } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
 import 'gyre:internal/globals';
-import { lazy, runStartActions } from 'gyre:internal/lazy';
+import { runStartActions } from 'gyre:internal/lazy';
+import { runMain } from 'gyre:internal/modules/main';
+import * as life from 'gyre:internal/process/life';
 import { prepareStackTrace } from 'gyre:internal/stack-trace';
 import { scheduleDrain } from 'gyre:internal/timers/immediate';
 import { reportUncaught, type Site } from 'gyre:internal/uncaught';
@@ -13,9 +17,6 @@ export { trackRejection } from 'gyre:internal/rejections';
 export { settleRequest } from 'gyre:internal/request';
 export { formatStack } from 'gyre:internal/stack-trace';
 
-const life = lazy(() => import('gyre:internal/process/life'));
-const main = lazy(() => import('gyre:internal/modules/main'));
-
 Object.defineProperty(Error, 'prepareStackTrace', {
   value: prepareStackTrace,
   writable: true,
@@ -24,27 +25,27 @@ Object.defineProperty(Error, 'prepareStackTrace', {
 
 export function start(): void {
   runStartActions();
-  life().begin();
-  main().runMain();
+  life.begin();
+  runMain();
   drain();
-  life().noteLoopStart();
+  life.noteLoopStart();
 }
 
 export function uncaught(error: unknown, site: Site | undefined): void {
   reportUncaught(error, 'uncaughtException', site);
-  life().noteLoopStart();
+  life.noteLoopStart();
   // The throw cut a drain short, or came in place of one.
   scheduleDrain();
 }
 
 export function beforeExit(): void {
   setContext(undefined);
-  life().emitBeforeExit();
+  life.emitBeforeExit();
   drain();
 }
 
 /** Does not return. */
 export function exit(): void {
   setContext(undefined);
-  life().finish();
+  life.finish();
 }

@@ -1,4 +1,5 @@
 // The global object's properties. Most load their module when first read.
+import { notBuilt } from 'gyre:internal/errors';
 import { defineLazy, lazy } from 'gyre:internal/lazy';
 import { queueMicrotask } from 'gyre:internal/ticks';
 import { clearImmediate, setImmediate } from 'gyre:internal/timers/immediate';
@@ -62,3 +63,13 @@ expose(
 );
 expose(lazy(() => import('gyre:web/streams/text')), ['TextDecoderStream', 'TextEncoderStream']);
 expose(lazy(() => import('gyre:web/streams/compression')), ['CompressionStream', 'DecompressionStream']);
+
+const fetching = lazy(() => import('gyre:web/fetch'));
+expose(fetching, ['CloseEvent', 'EventSource', 'FormData', 'Headers', 'MessageEvent', 'Request', 'Response', 'WebSocket']);
+Object.assign(globalThis, {
+  // Packages test for it far more often than they call it.
+  fetch(input: string, init: object | undefined = undefined): Promise<unknown> {
+    return fetching().fetch(input, init);
+  },
+  structuredClone: notBuilt('structuredClone'),
+});

@@ -18,6 +18,7 @@ import { defineLazy, lazy } from 'gyre:internal/lazy';
 
 const agents = lazy(() => import('gyre:internal/http/agent'));
 const client = lazy(() => import('gyre:internal/http/client-request'));
+const fetching = lazy(() => import('gyre:web/fetch'));
 
 function request(...args: unknown[]): ClientRequest {
   return new (client().ClientRequest)(...args);
@@ -56,5 +57,8 @@ const http = {
 };
 defineLazy(http, 'Agent', () => agents().Agent);
 defineLazy(http, 'ClientRequest', () => client().ClientRequest);
+for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent'] as const) {
+  defineLazy(http, name, () => fetching()[name]);
+}
 
 export default http;
