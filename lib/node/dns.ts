@@ -1,6 +1,12 @@
 // node:dns
 import { errorCodes } from 'gyre:internal/dns/errors';
-import { getDefaultResultOrder, hintFlags, lookup, lookupService, setDefaultResultOrder } from 'gyre:internal/dns/lookup';
+import {
+  getDefaultResultOrder,
+  hintFlags,
+  lookup,
+  lookupService,
+  setDefaultResultOrder,
+} from 'gyre:internal/dns/lookup';
 import { callbackFunctions, Resolver } from 'gyre:internal/dns/resolver';
 import { defineLazy, lazy } from 'gyre:internal/lazy';
 

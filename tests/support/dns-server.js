@@ -3,7 +3,20 @@ const dgram = require('node:dgram');
 const { once } = require('node:events');
 const net = require('node:net');
 
-const TYPES = { A: 1, NS: 2, CNAME: 5, SOA: 6, PTR: 12, MX: 15, TXT: 16, AAAA: 28, SRV: 33, NAPTR: 35, TLSA: 52, CAA: 257 };
+const TYPES = {
+  A: 1,
+  NS: 2,
+  CNAME: 5,
+  SOA: 6,
+  PTR: 12,
+  MX: 15,
+  TXT: 16,
+  AAAA: 28,
+  SRV: 33,
+  NAPTR: 35,
+  TLSA: 52,
+  CAA: 257,
+};
 const HEADER_SIZE = 12;
 const MOST_OVER_UDP = 512;
 
@@ -15,7 +28,8 @@ const name = (domain) => [...domain.split('.').flatMap(text), 0];
 function readQuestion(query) {
   const labels = [];
   let at = HEADER_SIZE;
-  for (; query[at] > 0; at += query[at] + 1) labels.push(query.toString('latin1', at + 1, at + 1 + query[at]));
+  for (; query[at] > 0; at += query[at] + 1)
+    labels.push(query.toString('latin1', at + 1, at + 1 + query[at]));
   return { domain: labels.join('.'), bytes: query.subarray(HEADER_SIZE, at + 5) };
 }
 
@@ -28,7 +42,14 @@ function writeReply(query, { code = 0, records = [] }, truncated = false) {
     ...u16(data.length),
     ...data,
   ]);
-  const header = [query.readUInt16BE(0), 0x8180 | (truncated ? 0x200 : 0) | code, 1, records.length, 0, 0];
+  const header = [
+    query.readUInt16BE(0),
+    0x8180 | (truncated ? 0x200 : 0) | code,
+    1,
+    records.length,
+    0,
+    0,
+  ];
   return Buffer.from([...header.flatMap(u16), ...bytes, ...answers]);
 }
 

@@ -16,7 +16,8 @@ async function listening(t, server = net.createServer(), where = LOOPBACK) {
 
 function connectTo(t, server, options) {
   const address = server.address();
-  const where = typeof address === 'string' ? { path: address } : { host: address.address, port: address.port };
+  const where =
+    typeof address === 'string' ? { path: address } : { host: address.address, port: address.port };
   const socket = net.connect({ ...where, ...options });
   t.after(() => socket.destroy());
   return socket;
@@ -33,7 +34,10 @@ async function pair(t, { client: clientOptions, server: serverOptions, where } =
 /** Everything up to the peer's end. Unlike iterating, it leaves the socket open. */
 async function readAll(socket) {
   const chunks = [];
-  await once(socket.on('data', (chunk) => chunks.push(chunk)), 'end');
+  await once(
+    socket.on('data', (chunk) => chunks.push(chunk)),
+    'end',
+  );
   return Buffer.concat(chunks);
 }
 

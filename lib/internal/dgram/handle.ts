@@ -1,5 +1,12 @@
 // The JavaScript end of a native UDP socket. Methods answer with a Status.
-import { type AsyncContext, created, currentContext, destroyed, type Resource, runInScope } from 'gyre:internal/context';
+import {
+  type AsyncContext,
+  created,
+  currentContext,
+  destroyed,
+  type Resource,
+  runInScope,
+} from 'gyre:internal/context';
 import { type AddressInfo, fillAddress } from 'gyre:internal/net/address';
 import type { UdpEndpoint } from 'gyre:internal/net/sharing';
 import { EAGAIN, EINVAL, type Status } from 'gyre:internal/net/status';
@@ -81,7 +88,8 @@ export class UdpHandle implements Resource {
   /** With no address, to the connected peer. `done` never runs before this returns. */
   send(parts: ArrayBufferView[], address: string | undefined, port: number, done?: Sent): void {
     const outcome = native.send(this.native, parts, address, port);
-    if (outcome === EAGAIN) this.sends.push(new Request('UDPSENDWRAP', (_, later) => done?.(later)));
+    if (outcome === EAGAIN)
+      this.sends.push(new Request('UDPSENDWRAP', (_, later) => done?.(later)));
     else if (done) nextTick(done, outcome);
   }
 
@@ -137,10 +145,19 @@ export class UdpHandle implements Resource {
 }
 
 /** A bound handle that is not receiving. */
-export function openUdp({ address, port, addressType, fd, flags }: UdpEndpoint): UdpHandle | Status {
+export function openUdp({
+  address,
+  port,
+  addressType,
+  fd,
+  flags,
+}: UdpEndpoint): UdpHandle | Status {
   const handle = new UdpHandle();
   const anywhere = addressType === 'udp4' ? '0.0.0.0' : '::';
-  const status = typeof fd === 'number' && fd >= 0 ? handle.open(fd) : handle.bind(address ?? anywhere, port ?? 0, flags);
+  const status =
+    typeof fd === 'number' && fd >= 0
+      ? handle.open(fd)
+      : handle.bind(address ?? anywhere, port ?? 0, flags);
   if (status) handle.close();
   return status || handle;
 }

@@ -6,14 +6,30 @@ import { dgramErrors } from 'gyre:internal/dgram/errors';
 import { type Receiver, UdpHandle } from 'gyre:internal/dgram/handle';
 import type { EventEmitter } from 'gyre:internal/events/emitter';
 import { lazy } from 'gyre:internal/lazy';
-import { checkBlockList, checkHost, IPV6_ONLY, isBlocked, isIP, Option, REUSE_ADDRESS, REUSE_PORT } from 'gyre:internal/net/address';
+import {
+  checkBlockList,
+  checkHost,
+  IPV6_ONLY,
+  isBlocked,
+  isIP,
+  Option,
+  REUSE_ADDRESS,
+  REUSE_PORT,
+} from 'gyre:internal/net/address';
 import type { BlockList } from 'gyre:internal/net/block-list';
 import { netErrors } from 'gyre:internal/net/errors';
 import { sharing, type UdpEndpoint } from 'gyre:internal/net/sharing';
-import { addressError, EINVAL, insist, type Status, systemError, wrappedError } from 'gyre:internal/net/status';
+import {
+  addressError,
+  EINVAL,
+  insist,
+  type Status,
+  systemError,
+  wrappedError,
+} from 'gyre:internal/net/status';
 import { nextTick } from 'gyre:internal/ticks';
-import type { AbortSignal } from 'gyre:web/abort';
 import { descriptorKind } from 'gyre:native/stream';
+import type { AbortSignal } from 'gyre:web/abort';
 
 const dns = lazy(() => import('gyre:node/dns'));
 
@@ -83,7 +99,9 @@ export class Port implements Receiver {
 
   get #flags(): number {
     const { ipv6Only, reusePort, reuseAddr } = this.#options;
-    return (ipv6Only ? IPV6_ONLY : 0) | (reusePort ? REUSE_PORT : 0) | (reuseAddr ? REUSE_ADDRESS : 0);
+    return (
+      (ipv6Only ? IPV6_ONLY : 0) | (reusePort ? REUSE_PORT : 0) | (reuseAddr ? REUSE_ADDRESS : 0)
+    );
   }
 
   /** `done` does not run if the socket closes meanwhile. */
@@ -101,7 +119,9 @@ export class Port implements Receiver {
 
   /** The error if nothing may be sent there. */
   veto(ip: string): Error | undefined {
-    return this.#forbidden && isBlocked(this.#forbidden, ip) ? netErrors.ERR_IP_BLOCKED(ip) : undefined;
+    return this.#forbidden && isBlocked(this.#forbidden, ip)
+      ? netErrors.ERR_IP_BLOCKED(ip)
+      : undefined;
   }
 
   /** Runs the action now, or once the binding in progress has succeeded. */
@@ -117,7 +137,10 @@ export class Port implements Receiver {
       if (error) {
         this.#failToBind(error);
       } else if (sharing.broker && !exclusive && !this.#options.reusePort) {
-        this.#share({ address: ip, port, addressType: this.#options.type, flags: this.#flags }, 'bind');
+        this.#share(
+          { address: ip, port, addressType: this.#options.type, flags: this.#flags },
+          'bind',
+        );
       } else {
         const status = this.bindNow(ip, port);
         if (status) this.#failToBind(addressError(status, 'bind', ip, port));
@@ -139,7 +162,8 @@ export class Port implements Receiver {
       return;
     }
     const kind = descriptorKind(fd);
-    if (kind !== 'udp') throw netErrors.ERR_INVALID_FD_TYPE(kind === 'local' ? 'PIPE' : kind.toUpperCase());
+    if (kind !== 'udp')
+      throw netErrors.ERR_INVALID_FD_TYPE(kind === 'local' ? 'PIPE' : kind.toUpperCase());
     insist(this.open.open(fd), 'open');
     this.#start();
     this.announce();
@@ -183,15 +207,28 @@ export class Port implements Receiver {
 
   /** Sets the size unless it is undefined, and otherwise returns it. */
   bufferSize(which: keyof typeof BUFFERS, size?: number): number {
-    const result = size === undefined ? this.open.option(BUFFERS[which]) : this.open.setOption(BUFFERS[which], size);
+    const result =
+      size === undefined
+        ? this.open.option(BUFFERS[which])
+        : this.open.setOption(BUFFERS[which], size);
     if (result >= 0) return result;
-    throw wrappedError('ERR_SOCKET_BUFFER_SIZE', 'Could not get or set buffer size', result, `uv_${which}_buffer_size`);
+    throw wrappedError(
+      'ERR_SOCKET_BUFFER_SIZE',
+      'Could not get or set buffer size',
+      result,
+      `uv_${which}_buffer_size`,
+    );
   }
 
   message(bytes: ArrayBuffer, address: string, port: number): void {
     if (isBlocked(this.#unwanted, address)) return;
     const family = address.includes(':') ? 'IPv6' : 'IPv4';
-    this.#socket.emit('message', new BufferView(bytes), { address, family, port, size: bytes.byteLength });
+    this.#socket.emit('message', new BufferView(bytes), {
+      address,
+      family,
+      port,
+      size: bytes.byteLength,
+    });
   }
 
   failed(status: Status): void {
@@ -202,7 +239,10 @@ export class Port implements Receiver {
     sharing.broker?.bind(this.#socket, where, (status, handle) => {
       if (!this.handle) handle?.close();
       else if (handle && !status) this.adopt(handle);
-      else this.#failToBind(addressError(status, syscall, where.address ?? undefined, where.port ?? undefined));
+      else
+        this.#failToBind(
+          addressError(status, syscall, where.address ?? undefined, where.port ?? undefined),
+        );
     });
   }
 

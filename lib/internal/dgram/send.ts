@@ -42,7 +42,9 @@ function sliceOf(message: unknown, from: unknown, count: unknown): ArrayBufferVi
 
 /** `(message[, offset, length][, port][, address][, callback])` */
 export function parseSend(connected: boolean, message: unknown, given: unknown[]): Outgoing {
-  const sliced = connected ? typeof given[1] === 'number' : Boolean(given[3] || (given[2] && typeof given[2] !== 'function'));
+  const sliced = connected
+    ? typeof given[1] === 'number'
+    : Boolean(given[3] || (given[2] && typeof given[2] !== 'function'));
   const parts = sliced ? sliceOf(message, given[0], given[1]) : partsOf(message);
   const rest = sliced ? given.slice(2) : given;
   const callback = rest.find((each) => typeof each === 'function') as Callback | undefined;

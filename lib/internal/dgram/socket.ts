@@ -31,7 +31,11 @@ class Shape extends EventEmitter {
     return this[state]?.handle;
   }
 
-  bind(first?: number | BindOptions | UdpHandle | Listener, second?: string | Listener, third?: Listener): this {
+  bind(
+    first?: number | BindOptions | UdpHandle | Listener,
+    second?: string | Listener,
+    third?: Listener,
+  ): this {
     const port = unbound(this);
     const callback = [first, second, third].findLast((each) => typeof each === 'function');
     if (callback) onceListening(this, callback);
@@ -42,10 +46,15 @@ class Shape extends EventEmitter {
     const options: BindOptions =
       typeof first === 'object' && first !== null
         ? first
-        : { port: first === callback ? 0 : (first as number), address: second === callback ? '' : (second as string) };
+        : {
+            port: first === callback ? 0 : (first as number),
+            address: second === callback ? '' : (second as string),
+          };
     const { fd, exclusive } = options;
-    if (typeof fd === 'number' && fd === (fd | 0) && fd > 0) port.bindDescriptor(fd, Boolean(exclusive));
-    else port.bind(options.address || port.anywhere, checkPort(options.port || 0), Boolean(exclusive));
+    if (typeof fd === 'number' && fd === (fd | 0) && fd > 0)
+      port.bindDescriptor(fd, Boolean(exclusive));
+    else
+      port.bind(options.address || port.anywhere, checkPort(options.port || 0), Boolean(exclusive));
     return this;
   }
 
@@ -63,14 +72,17 @@ class Shape extends EventEmitter {
   connect(remotePort: number, address?: string | Listener, listener?: Listener): void {
     const number = checkPort(remotePort, 'Port', false);
     const callback = typeof address === 'function' ? address : listener;
-    const host = typeof address === 'function' || address === undefined ? '' : check.string('address', address);
+    const host =
+      typeof address === 'function' || address === undefined
+        ? ''
+        : check.string('address', address);
     const port = unconnected(this);
     port.connected = 'under way';
     if (callback) this.once('connect', callback);
     const conclude = (error: unknown): void => {
       if (error && callback) this.removeListener('connect', callback);
       if (!error) this.emit('connect');
-      else if (callback) callback(error);
+      else if (callback) Reflect.apply(callback, undefined, [error]);
       else this.emit('error', error);
     };
     whenBound(this, () =>
@@ -103,7 +115,14 @@ class Shape extends EventEmitter {
     whenBound(this, () => send(this, port, outgoing));
   }
 
-  sendto(message: unknown, offset: number, length: number, port: number, address: string, callback?: Listener): void {
+  sendto(
+    message: unknown,
+    offset: number,
+    length: number,
+    port: number,
+    address: string,
+    callback?: Listener,
+  ): void {
     for (const [name, value] of Object.entries({ offset, length, port })) check.number(name, value);
     this.send(message, offset, length, port, check.string('address', address), callback);
   }
@@ -148,7 +167,10 @@ class Shape extends EventEmitter {
 
   setMulticastInterface(address: string): void {
     const handle = this[state].open;
-    insist(handle.setMulticastInterface(check.string('interfaceAddress', address)), 'setMulticastInterface');
+    insist(
+      handle.setMulticastInterface(check.string('interfaceAddress', address)),
+      'setMulticastInterface',
+    );
   }
 
   addMembership(group: string, through?: string): void {
@@ -251,19 +273,37 @@ function checkBufferSize(size: number): number {
   throw dgramErrors.ERR_SOCKET_BAD_BUFFER_SIZE();
 }
 
-function setHops(socket: Shape, option: number, ttl: number, least: number, method: string): number {
+function setHops(
+  socket: Shape,
+  option: number,
+  ttl: number,
+  least: number,
+  method: string,
+): number {
   const hops = Math.trunc(check.number('ttl', ttl));
-  insist(hops >= least && hops <= 255 ? socket[state].open.setOption(option, hops) : EINVAL, method);
+  insist(
+    hops >= least && hops <= 255 ? socket[state].open.setOption(option, hops) : EINVAL,
+    method,
+  );
   return ttl;
 }
 
 function setMembership(socket: Shape, member: boolean, group: string, through?: string): void {
   const handle = socket[state].open;
   if (!group) throw errors.ERR_MISSING_ARGS('multicastAddress');
-  insist(handle.setMembership(member, `${group}`, through), member ? 'addMembership' : 'dropMembership');
+  insist(
+    handle.setMembership(member, `${group}`, through),
+    member ? 'addMembership' : 'dropMembership',
+  );
 }
 
-function setSourceMembership(socket: Shape, member: boolean, source: string, group: string, through?: string): void {
+function setSourceMembership(
+  socket: Shape,
+  member: boolean,
+  source: string,
+  group: string,
+  through?: string,
+): void {
   const handle = socket[state].open;
   check.string('sourceAddress', source);
   check.string('groupAddress', group);
@@ -282,19 +322,22 @@ function closeOnAbort(socket: Shape, signal: AbortSignal): void {
 }
 
 export type Socket = Shape;
-export const Socket = callable(Shape, function Socket(given: SocketType | SocketOptions, listener?: Listener): unknown {
-  if (!(this instanceof Socket)) return Reflect.construct(Socket, [given, listener]);
-  const socket = this as Shape;
-  const options = typeof given === 'object' && given !== null ? { ...given } : { type: given };
-  const signal = check.signal('options.signal', (options as SocketOptions).signal);
-  EventEmitter.call(socket);
-  socket.type = options.type;
-  socket[state] = new Port(socket, options);
-  if (typeof listener === 'function') socket.on('message', listener);
-  if (signal) closeOnAbort(socket, signal);
-  if (newSockets.hasSubscribers) newSockets.publish({ socket });
-  return undefined;
-});
+export const Socket = callable(
+  Shape,
+  function Socket(given: SocketType | SocketOptions, listener?: Listener): unknown {
+    if (!(this instanceof Socket)) return Reflect.construct(Socket, [given, listener]);
+    const socket = this as Shape;
+    const options = typeof given === 'object' && given !== null ? { ...given } : { type: given };
+    const signal = check.signal('options.signal', (options as SocketOptions).signal);
+    EventEmitter.call(socket);
+    socket.type = options.type;
+    socket[state] = new Port(socket, options);
+    if (typeof listener === 'function') socket.on('message', listener);
+    if (signal) closeOnAbort(socket, signal);
+    if (newSockets.hasSubscribers) newSockets.publish({ socket });
+    return undefined;
+  },
+);
 
 export function createSocket(type: SocketType | SocketOptions, listener?: Listener): Socket {
   return new Socket(type, listener);

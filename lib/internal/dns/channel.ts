@@ -1,6 +1,13 @@
 // One c-ares channel: its servers and its queries in flight. It is a Resolver's `_handle`.
 import * as check from 'gyre:internal/check';
-import { type AsyncContext, created, currentContext, destroyed, type Resource, runInScope } from 'gyre:internal/context';
+import {
+  type AsyncContext,
+  created,
+  currentContext,
+  destroyed,
+  type Resource,
+  runInScope,
+} from 'gyre:internal/context';
 import { dnsErrors, resolutionError } from 'gyre:internal/dns/errors';
 import { asciiName } from 'gyre:internal/dns/name';
 import { present, type RawRecord, type RecordType, recordTypes } from 'gyre:internal/dns/records';
@@ -78,20 +85,29 @@ export class Channel implements Resource {
 
   setServers(servers: unknown): void {
     // flatMap passes over holes.
-    const entries = check.array('servers', servers).flatMap((server, index) => serverEntry(check.string(`servers[${index}]`, server)));
-    const reason = this.#queries.size > 0 ? 'There are pending queries.' : native.setServers(this.#native, entries.join());
+    const entries = check
+      .array('servers', servers)
+      .flatMap((server, index) => serverEntry(check.string(`servers[${index}]`, server)));
+    const reason =
+      this.#queries.size > 0
+        ? 'There are pending queries.'
+        : native.setServers(this.#native, entries.join());
     if (reason !== undefined) throw dnsErrors.ERR_DNS_SET_SERVERS_FAILED(reason, servers);
   }
 
   /** One address of each family at most, in either order. A family left out goes back to any. */
   setLocalAddress(first: string, second?: string): void {
-    const given = [check.string('ipv4', first), ...(second === undefined ? [] : [check.string('ipv6', second)])];
+    const given = [
+      check.string('ipv4', first),
+      ...(second === undefined ? [] : [check.string('ipv6', second)]),
+    ];
     const families = given.map(isIP);
     if (families.includes(0)) throw dnsErrors.ERR_INVALID_ARG_VALUE('Invalid IP address.');
     if (families[0] === families[1]) {
       throw dnsErrors.ERR_INVALID_ARG_VALUE(`Cannot specify two IPv${families[0]} addresses.`);
     }
-    for (const address of ['0.0.0.0', '::', ...given]) native.setLocalAddress(this.#native, address);
+    for (const address of ['0.0.0.0', '::', ...given])
+      native.setLocalAddress(this.#native, address);
   }
 
   #nextId(): number {
@@ -99,7 +115,11 @@ export class Channel implements Resource {
     return this.#lastId;
   }
 
-  #expect(id: number, asked: { type: RecordType; syscall: string; name: string; ttl: boolean }, done: Answered): object {
+  #expect(
+    id: number,
+    asked: { type: RecordType; syscall: string; name: string; ttl: boolean },
+    done: Answered,
+  ): object {
     const { type, syscall, name, ttl } = asked;
     const began = isObserved('dns') ? now() : undefined;
     const request = new Request<Reply>('QUERYWRAP', (_, { code, records }) => {

@@ -65,7 +65,12 @@ function questionOf(hostname: string, given: unknown): Question {
   if (hints & ~EVERY_HINT) throw errors.ERR_INVALID_ARG_VALUE('hints', hints);
   const family = options.family === 'IPv4' ? 4 : options.family === 'IPv6' ? 6 : options.family;
   const verbatim = options.verbatim ?? undefined;
-  const implied = verbatim === undefined ? defaults().order : check.boolean('options.verbatim', verbatim) ? 'verbatim' : 'ipv4first';
+  const implied =
+    verbatim === undefined
+      ? defaults().order
+      : check.boolean('options.verbatim', verbatim)
+        ? 'verbatim'
+        : 'ipv4first';
   return {
     hostname,
     hints,
@@ -76,7 +81,8 @@ function questionOf(hostname: string, given: unknown): Question {
 }
 
 function insistOnName(hostname: string): void {
-  if (!hostname) throw errors.ERR_INVALID_ARG_VALUE('hostname', hostname, 'must be a non-empty string');
+  if (!hostname)
+    throw errors.ERR_INVALID_ARG_VALUE('hostname', hostname, 'must be a non-empty string');
 }
 
 type Waiter = (status: Status, addresses: string[]) => void;
@@ -126,7 +132,10 @@ function find(question: Question, done: (error: Error | null, found: Found[]) =>
     const found = inOrder(addresses, order);
     if (began !== undefined) {
       const detail = { hostname, family, hints, verbatim: order === 'verbatim', order };
-      recordEntry('dns', 'lookup', began, { ...detail, addresses: question.all ? found : found.map(({ address }) => address) });
+      recordEntry('dns', 'lookup', began, {
+        ...detail,
+        addresses: question.all ? found : found.map(({ address }) => address),
+      });
     }
     done(null, found);
   });
@@ -158,16 +167,19 @@ export function lookupPromise(hostname: string, options?: unknown): Promise<Foun
 type Named = (error: Error | null, hostname?: string, service?: string) => void;
 
 function checkService(address: string, port: unknown): number {
-  if (typeof address !== 'string' || !isIP(address)) throw errors.ERR_INVALID_ARG_VALUE('address', address);
+  if (typeof address !== 'string' || !isIP(address))
+    throw errors.ERR_INVALID_ARG_VALUE('address', address);
   return checkPort(port);
 }
 
 function findService(host: string, port: number, done: Named): object {
   const began = isObserved('dns') ? now() : undefined;
   const request = new Request<[string, string]>('GETNAMEINFOREQWRAP', (error, names) => {
-    if (error) return done(resolutionError((error as Error & { errno: Status }).errno, 'getnameinfo', host));
+    if (error)
+      return done(resolutionError((error as Error & { errno: Status }).errno, 'getnameinfo', host));
     const [hostname, service] = names;
-    if (began !== undefined) recordEntry('dns', 'lookupService', began, { host, port, hostname, service });
+    if (began !== undefined)
+      recordEntry('dns', 'lookupService', began, { host, port, hostname, service });
     done(null, hostname, service);
   });
   native.lookupService(host, `${port}`, request);
@@ -183,7 +195,9 @@ export function lookupServicePromise(address: string, port: number): Promise<obj
   if (arguments.length !== 2) throw errors.ERR_MISSING_ARGS('address', 'port');
   const number = checkService(address, port);
   return new Promise((resolve, reject) => {
-    findService(address, number, (error, hostname, service) => (error ? reject(error) : resolve({ hostname, service })));
+    findService(address, number, (error, hostname, service) =>
+      error ? reject(error) : resolve({ hostname, service }),
+    );
   });
 }
 

@@ -52,7 +52,12 @@ const KINDS = {
     code: 33,
     suffix: 'Srv',
     label: { type: 'SRV' },
-    describe: ({ texts: [name], numbers: [priority, weight, port] }) => ({ name, port, priority, weight }),
+    describe: ({ texts: [name], numbers: [priority, weight, port] }) => ({
+      name,
+      port,
+      priority,
+      weight,
+    }),
   },
   NAPTR: {
     code: 35,
@@ -72,7 +77,10 @@ const KINDS = {
     code: 6,
     suffix: 'Soa',
     label: { type: undefined },
-    describe: ({ texts: [nsname, hostmaster], numbers: [serial, refresh, retry, expire, minttl] }) => ({
+    describe: ({
+      texts: [nsname, hostmaster],
+      numbers: [serial, refresh, retry, expire, minttl],
+    }) => ({
       nsname,
       hostmaster,
       serial,
@@ -112,7 +120,9 @@ function described(kind: Kind, records: RawRecord[]): Record<string, unknown>[] 
 }
 
 function everything(records: RawRecord[]): object[] {
-  return Object.entries(KINDS).flatMap(([type, kind]) => described(kind, records).map((each) => ({ ...each, type })));
+  return Object.entries(KINDS).flatMap(([type, kind]) =>
+    described(kind, records).map((each) => ({ ...each, type })),
+  );
 }
 
 /** An address is good for no longer than the aliases that lead to it. */
@@ -130,7 +140,8 @@ export function present(type: RecordType, answer: RawRecord[], withTtl: boolean)
   const found = described(kind, records);
   if (found.length === 0) return undefined;
   const { only, label } = kind;
-  if (only !== undefined && !(withTtl && only === 'address')) return found.map((each) => each[only]);
+  if (only !== undefined && !(withTtl && only === 'address'))
+    return found.map((each) => each[only]);
   const whole = found.map((each) => ({ ...each, ...label }));
   return type === 'SOA' ? whole[0] : whole;
 }

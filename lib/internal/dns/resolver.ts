@@ -32,7 +32,12 @@ class ResolverBase {
 type Start = (done: Answered) => object;
 /** How a method takes its callback, or does without, and what it returns. */
 type Style = (start: Start, callback: unknown) => unknown;
-type Method = (this: { _handle: Channel }, name: string, options?: unknown, callback?: unknown) => unknown;
+type Method = (
+  this: { _handle: Channel },
+  name: string,
+  options?: unknown,
+  callback?: unknown,
+) => unknown;
 
 function typeOf(rrtype: unknown): RecordType {
   if (rrtype === undefined || typeof rrtype === 'function') return 'A';
@@ -41,13 +46,25 @@ function typeOf(rrtype: unknown): RecordType {
 }
 
 function methodsIn(style: Style): Record<string, Method> {
-  function query(channel: Channel, type: RecordType, name: string, ttl: boolean, callback: unknown): unknown {
+  function query(
+    channel: Channel,
+    type: RecordType,
+    name: string,
+    ttl: boolean,
+    callback: unknown,
+  ): unknown {
     check.string('name', name);
     return style((done) => channel.query(type, name, ttl, done), callback);
   }
   const methods: Record<string, Method> = {
     resolve(name, rrtype, callback) {
-      return query(this._handle, typeOf(rrtype), name, false, typeof rrtype === 'function' ? rrtype : callback);
+      return query(
+        this._handle,
+        typeOf(rrtype),
+        name,
+        false,
+        typeof rrtype === 'function' ? rrtype : callback,
+      );
     },
     reverse(ip, callback) {
       check.string('name', ip);
@@ -63,9 +80,14 @@ function methodsIn(style: Style): Record<string, Method> {
   return methods;
 }
 
-const withCallbacks = methodsIn((start, callback) => start(check.func('callback', callback) as Answered));
+const withCallbacks = methodsIn((start, callback) =>
+  start(check.func('callback', callback) as Answered),
+);
 const withPromises = methodsIn(
-  (start) => new Promise((resolve, reject) => start((error, result) => (error ? reject(error) : resolve(result)))),
+  (start) =>
+    new Promise((resolve, reject) =>
+      start((error, result) => (error ? reject(error) : resolve(result))),
+    ),
 );
 
 export class Resolver extends ResolverBase {}
@@ -94,7 +116,8 @@ const serverFunctions = {
 function onDefault(methods: Record<string, Method>): object {
   const bound = Object.entries(methods).map(([name, method]) => [
     name,
-    (host: string, options?: unknown, callback?: unknown) => method.call(defaultResolver(), host, options, callback),
+    (host: string, options?: unknown, callback?: unknown) =>
+      method.call(defaultResolver(), host, options, callback),
   ]);
   return { ...serverFunctions, ...Object.fromEntries(bound) };
 }

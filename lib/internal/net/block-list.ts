@@ -18,7 +18,10 @@ const RULE = /^(Address|Range|Subnet): (IPv[46]) ([\da-f:.]+)(?:[-/]([\da-f:.]+)
 
 function socketAddress(name: string, given: Given, family: string): SocketAddress {
   if (SocketAddress.isSocketAddress(given)) return given;
-  return new SocketAddress({ address: check.string(name, given), family: check.string('family', family) });
+  return new SocketAddress({
+    address: check.string(name, given),
+    family: check.string('family', family),
+  });
 }
 
 function ipOf(name: string, given: Given, family: string): Ip {
@@ -29,22 +32,38 @@ function ipOf(name: string, given: Given, family: string): Ip {
 function range(start: Given, end: Given, family: string): Rule {
   const [from, to] = [ipOf('start', start, family), ipOf('end', end, family)];
   if (from.value > to.value) {
-    throw errors.ERR_INVALID_ARG_VALUE('start', socketAddress('start', start, family), 'must come before end');
+    throw errors.ERR_INVALID_ARG_VALUE(
+      'start',
+      socketAddress('start', start, family),
+      'must come before end',
+    );
   }
-  return { text: `Range: ${LABELS[from.family]} ${from.text}-${to.text}`, first: from.value, last: to.value };
+  return {
+    text: `Range: ${LABELS[from.family]} ${from.text}-${to.text}`,
+    first: from.value,
+    last: to.value,
+  };
 }
 
 function subnet(network: Given, prefix: number, type: string): Rule {
   const { text, family, value } = ipOf('network', network, type);
   const free = BITS[family] - check.integer('prefix', prefix, { min: 0, max: BITS[family] });
   const hosts = (1n << BigInt(free)) - 1n;
-  return { text: `Subnet: ${LABELS[family]} ${text}/${prefix}`, first: value & ~hosts, last: value | hosts };
+  return {
+    text: `Subnet: ${LABELS[family]} ${text}/${prefix}`,
+    first: value & ~hosts,
+    last: value | hosts,
+  };
 }
 
 function cidr(notation: string): Rule {
   const slash = check.string('cidr', notation).lastIndexOf('/');
   if (slash < 0) {
-    throw errors.ERR_INVALID_ARG_VALUE('cidr', notation, 'must contain a prefix length (e.g. "10.0.0.0/8")');
+    throw errors.ERR_INVALID_ARG_VALUE(
+      'cidr',
+      notation,
+      'must contain a prefix length (e.g. "10.0.0.0/8")',
+    );
   }
   const prefix = notation.slice(slash + 1);
   if (!/^\d+$/.test(prefix)) {
@@ -87,7 +106,8 @@ export class BlockList {
   }
 
   addAddresses(addresses: Given[], family = 'ipv4'): void {
-    const all = Array.from(check.array('addresses', addresses), (each, i) => ipOf(`addresses[${i}]`, each, family));
+    check.array('addresses', addresses);
+    const all = Array.from(addresses, (each, i) => ipOf(`addresses[${i}]`, each, family));
     for (const ip of all) this.#add(ip);
   }
 
@@ -134,7 +154,8 @@ export class BlockList {
     const known = SocketAddress.isSocketAddress(given);
     const address = known ? given.address : check.string('address', given);
     const family = known ? given.family : check.string('family', type).toLowerCase();
-    const value = family === 'ipv4' || family === 'ipv6' ? parseIp(address, family)?.value : undefined;
+    const value =
+      family === 'ipv4' || family === 'ipv6' ? parseIp(address, family)?.value : undefined;
     if (value === undefined) return false;
     const covers = ({ first, last }: Rule): boolean => first <= value && value <= last;
     return this.#addresses.has(value) || this.#subnets.some(covers) || this.#ranges.some(covers);

@@ -1,7 +1,13 @@
 // net.BoundSocket: an address reserved at once, for a server or a client to take over later.
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
-import { type AddressInfo, checkPort, IPV6_ONLY, isIP, REUSE_PORT } from 'gyre:internal/net/address';
+import {
+  type AddressInfo,
+  checkPort,
+  IPV6_ONLY,
+  isIP,
+  REUSE_PORT,
+} from 'gyre:internal/net/address';
 import { netErrors } from 'gyre:internal/net/errors';
 import { ListenerHandle } from 'gyre:internal/net/listener-handle';
 import { PipeHandle, TcpHandle } from 'gyre:internal/net/socket-handle';

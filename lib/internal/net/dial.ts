@@ -3,7 +3,14 @@ import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
-import { checkBlockList, checkHost, checkPort, isBlocked, isIP, NO_PORT } from 'gyre:internal/net/address';
+import {
+  checkBlockList,
+  checkHost,
+  checkPort,
+  isBlocked,
+  isIP,
+  NO_PORT,
+} from 'gyre:internal/net/address';
 import { renormalize } from 'gyre:internal/net/arguments';
 import { netErrors } from 'gyre:internal/net/errors';
 import {
@@ -13,7 +20,13 @@ import {
 } from 'gyre:internal/net/family-defaults';
 import type { Socket } from 'gyre:internal/net/socket';
 import { PipeHandle, TcpHandle } from 'gyre:internal/net/socket-handle';
-import { applyOptions, attachHandle, extrasOf, type Handle, localOf } from 'gyre:internal/net/socket-state';
+import {
+  applyOptions,
+  attachHandle,
+  extrasOf,
+  type Handle,
+  localOf,
+} from 'gyre:internal/net/socket-state';
 import { addressError, EINVAL, ETIMEDOUT, type Status } from 'gyre:internal/net/status';
 import { isObserved, now, recordEntry } from 'gyre:internal/perf/feed';
 import { nextTick } from 'gyre:internal/ticks';
@@ -72,7 +85,10 @@ function giveNewHandle(socket: Client, plain: TcpHandle | PipeHandle): void {
 function alternate(found: Candidate[]): Candidate[] {
   const distinct = [...new Map(found.map((each) => [each.address, each])).values()];
   const [first, second = []] = Map.groupBy(distinct, ({ family }) => family).values();
-  const turns = Array.from({ length: Math.max(first.length, second.length) }, (_, i) => [first[i], second[i]]);
+  const turns = Array.from({ length: Math.max(first.length, second.length) }, (_, i) => [
+    first[i],
+    second[i],
+  ]);
   return turns.flat().filter((each) => each !== undefined);
 }
 
@@ -107,7 +123,8 @@ class Dial {
   }
 
   toPath(path: string): void {
-    const fail = (status: Status): void => void this.#socket.destroy(addressError(status, 'connect', path));
+    const fail = (status: Status): void =>
+      void this.#socket.destroy(addressError(status, 'connect', path));
     const status = this.#socket._handle?.connect?.(path, NO_PORT, (outcome) => {
       if (!this.#current) return;
       if (outcome) fail(outcome);
@@ -137,7 +154,12 @@ class Dial {
         this.#socket.emit('lookup', error, undefined, undefined, host);
         this.#failSoon(error);
       } else {
-        this.#choose(host, all && Array.isArray(found) ? found : [{ address: found as string, family: type as number }]);
+        this.#choose(
+          host,
+          all && Array.isArray(found)
+            ? found
+            : [{ address: found as string, family: type as number }],
+        );
       }
     });
   }
@@ -147,11 +169,18 @@ class Dial {
       this.#socket.emit('lookup', null, address, family, host);
       if (!this.#current) return;
     }
-    const isAddress = (each?: Candidate): boolean => typeof each?.address === 'string' && isIP(each.address) > 0;
-    const usable = found.filter((each) => isAddress(each) && (each.family === 4 || each.family === 6));
+    const isAddress = (each?: Candidate): boolean =>
+      typeof each?.address === 'string' && isIP(each.address) > 0;
+    const usable = found.filter(
+      (each) => isAddress(each) && (each.family === 4 || each.family === 6),
+    );
     if (usable.length > 0) this.toAddresses(alternate(usable));
-    else if (!isAddress(found[0])) this.#failSoon(netErrors.ERR_INVALID_IP_ADDRESS(found[0]?.address));
-    else this.#failSoon(netErrors.ERR_INVALID_ADDRESS_FAMILY(found[0].family, host, this.#options.port));
+    else if (!isAddress(found[0]))
+      this.#failSoon(netErrors.ERR_INVALID_IP_ADDRESS(found[0]?.address));
+    else
+      this.#failSoon(
+        netErrors.ERR_INVALID_ADDRESS_FAMILY(found[0].family, host, this.#options.port),
+      );
   }
 
   /** A program's own `lookup` may answer before the program has had the chance to listen. */
@@ -184,7 +213,11 @@ class Dial {
     const status = socket._handle?.connect?.(address, port, (outcome) => {
       if (!this.#current || this.#tried !== turn + 1) return;
       const { localAddress, localPort } = this.#options;
-      if (outcome) return failed(outcome, localAddress && localPort ? `${localAddress}:${localPort}` : undefined);
+      if (outcome)
+        return failed(
+          outcome,
+          localAddress && localPort ? `${localAddress}:${localPort}` : undefined,
+        );
       if (began !== undefined) recordEntry('net', 'connect', began, { host: address, port });
       this.#succeed();
     });
@@ -203,11 +236,15 @@ class Dial {
 
   /** Answers with the reason if this address is not to be tried. */
   #prepare(address: string, family: number): Error | undefined {
-    if (isBlocked(extrasOf(this.#socket).blockList, address)) return netErrors.ERR_IP_BLOCKED(address);
+    if (isBlocked(extrasOf(this.#socket).blockList, address))
+      return netErrors.ERR_IP_BLOCKED(address);
     const { localAddress, localPort } = this.#options;
     if (!localAddress && !localPort) return undefined;
     const from = localAddress || (family === 4 ? '0.0.0.0' : '::');
-    const status = isIP(from) === family ? this.#socket._handle?.bind?.(from, (localPort ?? 0) & 0xffff) : EINVAL;
+    const status =
+      isIP(from) === family
+        ? this.#socket._handle?.bind?.(from, (localPort ?? 0) & 0xffff)
+        : EINVAL;
     return status ? addressError(status, 'bind', from, localPort) : undefined;
   }
 
@@ -263,7 +300,10 @@ function dialTcp(socket: Client, options: ConnectOptions): void {
     throw errors.ERR_INVALID_ARG_TYPE('options.port', ['number', 'string'], port);
   }
   const portNumber = checkPort(port ?? 0);
-  const everyAddress = check.boolean('options.autoSelectFamily', options.autoSelectFamily ?? getDefaultAutoSelectFamily());
+  const everyAddress = check.boolean(
+    'options.autoSelectFamily',
+    options.autoSelectFamily ?? getDefaultAutoSelectFamily(),
+  );
   const patience = checkAttemptTimeout(
     'options.autoSelectFamilyAttemptTimeout',
     options.autoSelectFamilyAttemptTimeout ?? getDefaultAutoSelectFamilyAttemptTimeout(),
@@ -279,7 +319,8 @@ function dialTcp(socket: Client, options: ConnectOptions): void {
 
   begin(socket, TcpHandle);
   const dial = new Dial(socket, options, portNumber);
-  if (!family) dial.toHost(host, everyAddress && !localAddress && !more.bound ? patience : undefined);
+  if (!family)
+    dial.toHost(host, everyAddress && !localAddress && !more.bound ? patience : undefined);
   else if (more.bound) dial.toAddresses([{ address: host, family }]);
   else nextTick(() => dial.toAddresses([{ address: host, family }]));
 }

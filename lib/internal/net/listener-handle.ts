@@ -1,7 +1,18 @@
 // The handle of a listening socket, and what `server._handle` is.
-import { type AsyncContext, created, currentContext, destroyed, type Resource } from 'gyre:internal/context';
+import {
+  type AsyncContext,
+  created,
+  currentContext,
+  destroyed,
+  type Resource,
+} from 'gyre:internal/context';
 import { type AddressInfo, fillAddress, NO_PORT, Option } from 'gyre:internal/net/address';
-import { PipeHandle, type SocketHandle, type SocketStream, TcpHandle } from 'gyre:internal/net/socket-handle';
+import {
+  PipeHandle,
+  type SocketHandle,
+  type SocketStream,
+  TcpHandle,
+} from 'gyre:internal/net/socket-handle';
 import { EACCES, ENOENT, type Status } from 'gyre:internal/net/status';
 import * as native from 'gyre:native/net';
 
@@ -82,7 +93,12 @@ export class ListenerHandle implements ServerHandle, Resource {
   }
 }
 
-function accepted(this: ListenerHandle, status: Status, stream: SocketStream | undefined, tcp: boolean): void {
+function accepted(
+  this: ListenerHandle,
+  status: Status,
+  stream: SocketStream | undefined,
+  tcp: boolean,
+): void {
   const client = stream && (tcp ? new TcpHandle(stream) : new PipeHandle(stream));
   if (this.onconnection) this.onconnection(status, client);
   else client?.close();

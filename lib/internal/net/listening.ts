@@ -34,22 +34,32 @@ export const ALREADY_BOUND: Endpoint = { address: null, port: -1, addressType: -
 /** A host name in the options is still to be resolved. */
 export function endpointOf(options: ListenOptions, backlog: number | undefined): Endpoint {
   const { fd, path, port } = options;
-  if (typeof fd === 'number' && fd >= 0) return { address: null, port: null, addressType: null, fd, backlog };
+  if (typeof fd === 'number' && fd >= 0)
+    return { address: null, port: null, addressType: null, fd, backlog };
   const anyPort = 'port' in options && (port === undefined || port === null);
   if (typeof port === 'number' || typeof port === 'string' || (anyPort && !path)) {
-    const flags = (options.ipv6Only === true ? IPV6_ONLY : 0) | (options.reusePort === true ? REUSE_PORT : 0);
-    return { address: null, port: checkPort(port ?? 0, 'options.port'), addressType: 4, flags, backlog };
+    const flags =
+      (options.ipv6Only === true ? IPV6_ONLY : 0) | (options.reusePort === true ? REUSE_PORT : 0);
+    return {
+      address: null,
+      port: checkPort(port ?? 0, 'options.port'),
+      addressType: 4,
+      flags,
+      backlog,
+    };
   }
   if (isPath(path)) {
     const readableAll = options.readableAll === true;
     const writableAll = options.writableAll === true;
     if (path.startsWith('\0') && (readableAll || writableAll)) {
-      const reason = 'can not set readableAll or writableAllt to true when path is abstract unix socket';
+      const reason =
+        'can not set readableAll or writableAllt to true when path is abstract unix socket';
       throw errors.ERR_INVALID_ARG_VALUE('options', options, reason);
     }
     return { address: path, port: NO_PORT, addressType: -1, backlog, readableAll, writableAll };
   }
-  if ('port' in options || 'path' in options) throw errors.ERR_INVALID_ARG_VALUE('options', options);
+  if ('port' in options || 'path' in options)
+    throw errors.ERR_INVALID_ARG_VALUE('options', options);
   throw errors.ERR_INVALID_ARG_VALUE('options', options, 'must have the property "port" or "path"');
 }
 
@@ -62,11 +72,17 @@ export function resolveHost(host: string, done: (error: unknown, address: string
     return;
   }
   dns().default.lookup(host, { all: true }, (error: unknown, found: { address: string }[]) => {
-    done(error, error ? '' : (found.find(({ address }) => !LINK_LOCAL.test(address)) ?? found[0]).address);
+    done(
+      error,
+      error ? '' : (found.find(({ address }) => !LINK_LOCAL.test(address)) ?? found[0]).address,
+    );
   });
 }
 
-function prepared(isPipe: boolean, prepare: (handle: ListenerHandle) => Status): ListenerHandle | Status {
+function prepared(
+  isPipe: boolean,
+  prepare: (handle: ListenerHandle) => Status,
+): ListenerHandle | Status {
   const handle = new ListenerHandle(isPipe);
   const status = prepare(handle);
   if (status) handle.close();

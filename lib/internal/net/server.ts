@@ -3,20 +3,37 @@ import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import { errors } from 'gyre:internal/errors';
-import { captureRejectionSymbol, EventEmitter, type EventName, type Listener } from 'gyre:internal/events/emitter';
+import {
+  captureRejectionSymbol,
+  EventEmitter,
+  type EventName,
+  type Listener,
+} from 'gyre:internal/events/emitter';
 import { type AddressInfo, checkBlockList, isBlocked } from 'gyre:internal/net/address';
 import { asCount, normalizeArgs } from 'gyre:internal/net/arguments';
 import type { BlockList } from 'gyre:internal/net/block-list';
 import { adopt, BoundSocket } from 'gyre:internal/net/bound-socket';
 import { netErrors } from 'gyre:internal/net/errors';
 import { ListenerHandle, type ServerHandle } from 'gyre:internal/net/listener-handle';
-import { ALREADY_BOUND, endpointOf, type ListenOptions, openListener, resolveHost } from 'gyre:internal/net/listening';
+import {
+  ALREADY_BOUND,
+  endpointOf,
+  type ListenOptions,
+  openListener,
+  resolveHost,
+} from 'gyre:internal/net/listening';
 import { type Endpoint, sharing } from 'gyre:internal/net/sharing';
 import { Socket } from 'gyre:internal/net/socket';
 import { SocketHandle } from 'gyre:internal/net/socket-handle';
 import { checkKeepAliveDelay } from 'gyre:internal/net/socket-options';
 import { type Handle, noDelay } from 'gyre:internal/net/socket-state';
-import { addressError, describedError, insist, type Status, systemError } from 'gyre:internal/net/status';
+import {
+  addressError,
+  describedError,
+  insist,
+  type Status,
+  systemError,
+} from 'gyre:internal/net/status';
 import { getDefaultHighWaterMark } from 'gyre:internal/stream/side';
 import { nextTick } from 'gyre:internal/ticks';
 
@@ -197,7 +214,8 @@ function listenAsAsked(server: Shape, options: ListenOptions, backlog: number | 
   resolveHost(options.host, (error, address) => {
     if (id !== server._listeningId) return;
     if (error) server.emit('error', error);
-    else acquire(server, { ...where, address, addressType: address.includes(':') ? 6 : 4 }, exclusive);
+    else
+      acquire(server, { ...where, address, addressType: address.includes(':') ? 6 : 4 }, exclusive);
   });
 }
 
@@ -217,7 +235,11 @@ function acquire(server: Shape, where: Endpoint, exclusive: boolean): void {
   sharing.broker.listen(server, where, (status, handle) => {
     if (id !== server._listeningId) handle?.close();
     else if (handle && !status) serve(server, handle, where);
-    else server.emit('error', addressError(status, 'bind', where.address as string, where.port as number));
+    else
+      server.emit(
+        'error',
+        addressError(status, 'bind', where.address as string, where.port as number),
+      );
   });
 }
 
@@ -298,27 +320,34 @@ function admit(server: Shape, client: Handle, hasNoDelay: boolean): void {
 }
 
 export type Server = Shape;
-export const Server = callable(Shape, function Server(given?: ServerOptions | Listener | null, listener?: Listener): unknown {
-  if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
-  const server = this as Shape;
-  const options = typeof given === 'function' ? {} : (given ?? {});
-  if (typeof options !== 'object') throw errors.ERR_INVALID_ARG_TYPE('options', 'Object', given);
-  const delay = checkKeepAliveDelay(options.keepAliveInitialDelay);
-  const mark = options.highWaterMark === undefined ? -1 : check.number('options.highWaterMark', options.highWaterMark);
-  EventEmitter.call(server);
-  server._connections = 0;
-  server._handle = null;
-  server._workers = [];
-  server._unref = false;
-  server._listeningId = 1;
-  server.allowHalfOpen = options.allowHalfOpen || false;
-  server.pauseOnConnect = Boolean(options.pauseOnConnect);
-  server.noDelay = Boolean(options.noDelay);
-  server.keepAlive = Boolean(options.keepAlive);
-  server.keepAliveInitialDelay = Math.max(0, Math.trunc(delay / 1000)) || 0;
-  server.highWaterMark = mark < 0 ? getDefaultHighWaterMark() : mark;
-  if (options.blockList) server.blockList = checkBlockList('options.blockList', options.blockList);
-  const onConnection = typeof given === 'function' ? given : listener;
-  if (typeof onConnection === 'function') server.on('connection', onConnection);
-  return undefined;
-});
+export const Server = callable(
+  Shape,
+  function Server(given?: ServerOptions | Listener | null, listener?: Listener): unknown {
+    if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
+    const server = this as Shape;
+    const options = typeof given === 'function' ? {} : (given ?? {});
+    if (typeof options !== 'object') throw errors.ERR_INVALID_ARG_TYPE('options', 'Object', given);
+    const delay = checkKeepAliveDelay(options.keepAliveInitialDelay);
+    const mark =
+      options.highWaterMark === undefined
+        ? -1
+        : check.number('options.highWaterMark', options.highWaterMark);
+    EventEmitter.call(server);
+    server._connections = 0;
+    server._handle = null;
+    server._workers = [];
+    server._unref = false;
+    server._listeningId = 1;
+    server.allowHalfOpen = options.allowHalfOpen || false;
+    server.pauseOnConnect = Boolean(options.pauseOnConnect);
+    server.noDelay = Boolean(options.noDelay);
+    server.keepAlive = Boolean(options.keepAlive);
+    server.keepAliveInitialDelay = Math.max(0, Math.trunc(delay / 1000)) || 0;
+    server.highWaterMark = mark < 0 ? getDefaultHighWaterMark() : mark;
+    if (options.blockList)
+      server.blockList = checkBlockList('options.blockList', options.blockList);
+    const onConnection = typeof given === 'function' ? given : listener;
+    if (typeof onConnection === 'function') server.on('connection', onConnection);
+    return undefined;
+  },
+);

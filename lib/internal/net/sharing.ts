@@ -31,8 +31,16 @@ export interface UdpEndpoint {
 
 /** A handle that comes after its server or socket has closed is closed too. */
 export interface Broker {
-  listen(server: EventEmitter, where: Endpoint, done: (status: Status, handle?: ServerHandle) => void): void;
-  bind(socket: EventEmitter, where: UdpEndpoint, done: (status: Status, handle?: UdpHandle) => void): void;
+  listen(
+    server: EventEmitter,
+    where: Endpoint,
+    done: (status: Status, handle?: ServerHandle) => void,
+  ): void;
+  bind(
+    socket: EventEmitter,
+    where: UdpEndpoint,
+    done: (status: Status, handle?: UdpHandle) => void,
+  ): void;
 }
 
 export const sharing: { broker: Broker | undefined } = { broker: undefined };

@@ -62,7 +62,8 @@ export class SocketAddress {
   constructor(options: Partial<Omit<Fields, 'family'>> & { family?: string } = {}) {
     const { family: named = 'ipv4', port = 0, flowlabel = 0 } = check.object('options', options);
     const family = typeof named === 'string' ? named.toLowerCase() : named;
-    if (family !== 'ipv4' && family !== 'ipv6') throw errors.ERR_INVALID_ARG_VALUE('options.family', named);
+    if (family !== 'ipv4' && family !== 'ipv6')
+      throw errors.ERR_INVALID_ARG_VALUE('options.family', named);
     const { address = family === 'ipv4' ? '127.0.0.1' : '::' } = options;
     const ip = parseIp(check.string('options.address', address), family);
     const checkedPort = checkPort(port, 'options.port');

@@ -58,7 +58,12 @@ function seconds(milliseconds: number | undefined): number {
   return Math.max(0, Math.trunc(Number(milliseconds) / 1000)) || 0;
 }
 
-export function keepAliveOf({ enable, initialDelay, interval, count }: KeepAliveOptions): KeepAlive {
+export function keepAliveOf({
+  enable,
+  initialDelay,
+  interval,
+  count,
+}: KeepAliveOptions): KeepAlive {
   return {
     enable: Boolean(enable),
     delay: seconds(initialDelay),
@@ -77,7 +82,11 @@ export function takeRareOptions(socket: Socket, options: SocketOptions): void {
   const initialDelay = checkKeepAliveDelay(options.keepAliveInitialDelay);
   if (options.keepAlive) extrasOf(socket).keepAlive = keepAliveOf({ enable: true, initialDelay });
   if (typeOfService !== undefined) {
-    extrasOf(socket).typeOfService = check.integer('options.typeOfService', typeOfService, TYPES_OF_SERVICE);
+    extrasOf(socket).typeOfService = check.integer(
+      'options.typeOfService',
+      typeOfService,
+      TYPES_OF_SERVICE,
+    );
   }
   if (options.blockList) {
     extrasOf(socket).blockList = checkBlockList('options.blockList', options.blockList);
@@ -101,8 +110,12 @@ export function handleFromDescriptor(fd: number): TcpHandle | PipeHandle {
   return handle;
 }
 
-export function handleFromOptions(socket: Socket, { handle, fd }: SocketOptions): Handle | undefined {
-  if (!(handle instanceof BoundSocket)) return handle || (fd === undefined ? undefined : handleFromDescriptor(fd));
+export function handleFromOptions(
+  socket: Socket,
+  { handle, fd }: SocketOptions,
+): Handle | undefined {
+  if (!(handle instanceof BoundSocket))
+    return handle || (fd === undefined ? undefined : handleFromDescriptor(fd));
   extrasOf(socket).bound = true;
   return handle[adopt]().asClient();
 }

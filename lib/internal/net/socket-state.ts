@@ -94,7 +94,13 @@ export function applyTimeout(socket: Socket, milliseconds: number): void {
   if (socket._handle?.setIdleLimit) {
     socket._handle.setIdleLimit(milliseconds);
   } else if (milliseconds > 0) {
-    extrasOf(socket).timer = new Timeout(() => socket._onTimeout(), milliseconds, undefined, false, false);
+    extrasOf(socket).timer = new Timeout(
+      () => socket._onTimeout(),
+      milliseconds,
+      undefined,
+      false,
+      false,
+    );
   }
 }
 

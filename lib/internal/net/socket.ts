@@ -117,7 +117,9 @@ class Shape extends Duplex implements StreamOwner {
   }
 
   [onInput](input: ArrayBuffer | number): void {
-    const wantsMore = this[extras]?.onRead ? handOver(this, input) : this.push(new BufferView(input as ArrayBuffer));
+    const wantsMore = this[extras]?.onRead
+      ? handOver(this, input)
+      : this.push(new BufferView(input as ArrayBuffer));
     if (!wantsMore) stopReading(this);
   }
 
@@ -134,7 +136,8 @@ class Shape extends Duplex implements StreamOwner {
 
   override _write(chunk: unknown, encoding: string, done: Done): void {
     const handle = this._handle;
-    if (handle && !this.connecting) settleWrite(handle, handle.write(chunk as Chunk, encoding), done);
+    if (handle && !this.connecting)
+      settleWrite(handle, handle.write(chunk as Chunk, encoding), done);
     else this._writeGeneric(false, chunk, encoding, done);
   }
 
@@ -246,11 +249,19 @@ class Shape extends Duplex implements StreamOwner {
     return this;
   }
 
-  setKeepAlive(enable?: boolean | KeepAliveOptions, initialDelay?: number, interval?: number, count?: number): this {
+  setKeepAlive(
+    enable?: boolean | KeepAliveOptions,
+    initialDelay?: number,
+    interval?: number,
+    count?: number,
+  ): this {
     const given = typeof enable === 'object' && enable !== null;
     const wanted = keepAliveOf(given ? enable : { enable, initialDelay, interval, count });
     const before = this[extras]?.keepAlive;
-    const same = before?.delay === wanted.delay && before.interval === wanted.interval && before.count === wanted.count;
+    const same =
+      before?.delay === wanted.delay &&
+      before.interval === wanted.interval &&
+      before.count === wanted.count;
     if (wanted.enable ? before?.enable && same : !before?.enable) return this;
     extrasOf(this).keepAlive = wanted;
     applyKeepAlive(this._handle, wanted);
@@ -343,7 +354,11 @@ function handOver(socket: Shape, input: ArrayBuffer | number): boolean {
   const { onRead, target } = extrasOf(socket);
   // New memory means that the program gave no usable buffer.
   const buffer = typeof input === 'number' ? (target as Uint8Array) : new BufferView(input);
-  const answer = onRead?.callback.call(socket, typeof input === 'number' ? input : buffer.length, buffer);
+  const answer = onRead?.callback.call(
+    socket,
+    typeof input === 'number' ? input : buffer.length,
+    buffer,
+  );
   if (typeof onRead?.buffer === 'function') renewTarget(socket);
   return answer !== false;
 }
@@ -397,9 +412,16 @@ function blameLateWrites(this: Shape): void {
   if (!this.allowHalfOpen) this.write = writeAfterEnd;
 }
 
-function writeAfterEnd(this: Shape, chunk: unknown, encoding?: string | Done | null, callback?: Done): boolean {
+function writeAfterEnd(
+  this: Shape,
+  chunk: unknown,
+  encoding?: string | Done | null,
+  callback?: Done,
+): boolean {
   if (!this.writableEnded) return Duplex.prototype.write.call(this, chunk, encoding, callback);
-  const error = Object.assign(new Error('This socket has been ended by the other party'), { code: 'EPIPE' });
+  const error = Object.assign(new Error('This socket has been ended by the other party'), {
+    code: 'EPIPE',
+  });
   const done = typeof encoding === 'function' ? encoding : callback;
   if (typeof done === 'function') nextTick(done, error);
   this.destroy(error);
@@ -407,35 +429,38 @@ function writeAfterEnd(this: Shape, chunk: unknown, encoding?: string | Done | n
 }
 
 export type Socket = Shape;
-export const Socket = callable(Shape, function Socket(given?: SocketOptions | number | null): unknown {
-  if (!(this instanceof Socket)) return Reflect.construct(Socket, [given]);
-  const socket = this as Shape;
-  const options = typeof given === 'number' ? { fd: given } : (given ?? {});
-  const forStream = streamOptions(options);
-  // Assigned through `this`, so that V8 makes room for them inside the object.
-  this.connecting = false;
-  this._handle = null;
-  this.server = null;
-  this._server = null;
-  this.timeout = undefined;
-  this[noDelay] = Boolean(options.noDelay);
-  this[idleContext] = undefined;
-  this[extras] = null;
-  takeRareOptions(socket, options);
-  Duplex.call(socket, forStream);
-  socket.on('end', blameLateWrites);
+export const Socket = callable(
+  Shape,
+  function Socket(given?: SocketOptions | number | null): unknown {
+    if (!(this instanceof Socket)) return Reflect.construct(Socket, [given]);
+    const socket = this as Shape;
+    const options = typeof given === 'number' ? { fd: given } : (given ?? {});
+    const forStream = streamOptions(options);
+    // Assigned through `this`, so that V8 makes room for them inside the object.
+    this.connecting = false;
+    this._handle = null;
+    this.server = null;
+    this._server = null;
+    this.timeout = undefined;
+    this[noDelay] = Boolean(options.noDelay);
+    this[idleContext] = undefined;
+    this[extras] = null;
+    takeRareOptions(socket, options);
+    Duplex.call(socket, forStream);
+    socket.on('end', blameLateWrites);
 
-  const handle = handleFromOptions(socket, options);
-  if (handle === undefined) return undefined;
-  // Its signal may have been aborted already.
-  if (socket.destroyed) return handle.close();
-  attachHandle(socket, handle);
-  if (options.readable === false || socket[extras]?.bound) return undefined;
-  if (options.pauseOnCreate) {
-    stopReading(socket);
-    socket.readableFlowing = false;
-  } else if (!options.manualStart) {
-    socket.read(0);
-  }
-  return undefined;
-});
+    const handle = handleFromOptions(socket, options);
+    if (handle === undefined) return undefined;
+    // Its signal may have been aborted already.
+    if (socket.destroyed) return handle.close();
+    attachHandle(socket, handle);
+    if (options.readable === false || socket[extras]?.bound) return undefined;
+    if (options.pauseOnCreate) {
+      stopReading(socket);
+      socket.readableFlowing = false;
+    } else if (!options.manualStart) {
+      socket.read(0);
+    }
+    return undefined;
+  },
+);

@@ -57,8 +57,17 @@ export function describedError(
 
 /** An error with a code of Node's own, and the system's error in `info`. */
 export function wrappedError(code: string, lead: string, errno: Status, syscall: string): Error {
-  const info = { errno, code: statusName(errno), message: system().getSystemErrorMessage(errno), syscall };
+  const info = {
+    errno,
+    code: statusName(errno),
+    message: system().getSystemErrorMessage(errno),
+    syscall,
+  };
   const error = new Error(`${lead}: ${syscall} returned ${info.code} (${info.message})`);
-  Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });
+  Object.defineProperty(error, 'name', {
+    value: 'SystemError',
+    writable: true,
+    configurable: true,
+  });
   return Object.assign(error, { code, info, errno, syscall });
 }

@@ -33,7 +33,11 @@ const CLUES: [variable: string, pattern: RegExp, depth: number][] = [
   ['TERM', /truecolor|^(mosh|rxvt-unicode-24bit|terminator|xterm-kitty)$/i, 24],
   ['TERM', /^xterm-256/, 8],
   ['TERM', /ansi|color|linux|direct|^(con\d*x\d|rxvt|screen|xterm|vt100|vt220)/i, 4],
-  ['TERM', /^(cons25|console|cygwin|dtterm|eterm|gnome|hurd|jfbterm|konsole|kterm|mlterm|putty|st)$/i, 4],
+  [
+    'TERM',
+    /^(cons25|console|cygwin|dtterm|eterm|gnome|hurd|jfbterm|konsole|kterm|mlterm|putty|st)$/i,
+    4,
+  ],
   ['COLORTERM', /./, 4],
 ];
 
@@ -43,7 +47,9 @@ const BUILD_SERVICES = {
 };
 
 function buildServiceDepth(env: Environment): number {
-  const found = Object.entries(BUILD_SERVICES).find(([, names]) => names.some((name) => name in env));
+  const found = Object.entries(BUILD_SERVICES).find(([, names]) =>
+    names.some((name) => name in env),
+  );
   return found ? Number(found[0]) : env.CI_NAME === 'codeship' ? 8 : 1;
 }
 
@@ -60,7 +66,8 @@ export function getColorDepth(env: Environment = host().process.env): number {
 }
 
 export function hasColors(count?: number | Environment, env?: Environment): boolean {
-  const countless = env === undefined && (count === undefined || (typeof count === 'object' && count !== null));
+  const countless =
+    env === undefined && (count === undefined || (typeof count === 'object' && count !== null));
   if (countless) return 2 ** getColorDepth(count) >= 16;
   return check.integer('count', count, { min: 2 }) <= 2 ** getColorDepth(env);
 }

@@ -55,15 +55,23 @@ class Input extends Socket {
 }
 
 export type ReadStream = Input;
-export const ReadStream = callable(Input, function ReadStream(fd: number, options?: SocketOptions): unknown {
-  if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [fd, options]);
-  const stream = this as Input;
-  // What is typed stays with the terminal, for the shell or a child, until the program wants it.
-  Socket.call(stream, { readableHighWaterMark: 0, handle: new TtyHandle(fd, false), manualStart: true, ...options });
-  stream.isRaw = false;
-  stream.isTTY = true;
-  return undefined;
-});
+export const ReadStream = callable(
+  Input,
+  function ReadStream(fd: number, options?: SocketOptions): unknown {
+    if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [fd, options]);
+    const stream = this as Input;
+    // What is typed stays with the terminal, for the shell or a child, until the program wants it.
+    Socket.call(stream, {
+      readableHighWaterMark: 0,
+      handle: new TtyHandle(fd, false),
+      manualStart: true,
+      ...options,
+    });
+    stream.isRaw = false;
+    stream.isTTY = true;
+    return undefined;
+  },
+);
 
 class Output extends Socket {
   declare _handle: TtyHandle | null;

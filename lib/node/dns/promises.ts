@@ -1,6 +1,11 @@
 // node:dns/promises
 import { errorCodes } from 'gyre:internal/dns/errors';
-import { getDefaultResultOrder, lookupPromise, lookupServicePromise, setDefaultResultOrder } from 'gyre:internal/dns/lookup';
+import {
+  getDefaultResultOrder,
+  lookupPromise,
+  lookupServicePromise,
+  setDefaultResultOrder,
+} from 'gyre:internal/dns/lookup';
 import { PromiseResolver, promiseFunctions } from 'gyre:internal/dns/resolver';
 
 export default {

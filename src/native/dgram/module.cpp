@@ -36,8 +36,9 @@ class DatagramSocket final : public js::Native {
   UdpSocket& socket() { return socket_; }
 
   Status connect(std::string_view host, std::uint16_t port) {
-    return status_of(address_of(host, port).and_then(
-        [&](const SocketAddress& address) { return socket_.connect(address); }));
+    return status_of(address_of(host, port).and_then([&](const SocketAddress& address) {
+      return socket_.connect(address);
+    }));
   }
 
   Status disconnect() { return status_of(socket_.disconnect()); }
@@ -72,8 +73,8 @@ class DatagramSocket final : public js::Native {
     const auto address = address_of(group, 0);
     if (!address) return status_of(address);
     Membership membership{*address, {}, {}};
-    for (auto [text, field] : {std::pair{interface, &membership.interface},
-                               std::pair{source, &membership.source}}) {
+    for (auto [text, field] :
+         {std::pair{interface, &membership.interface}, std::pair{source, &membership.source}}) {
       if (text.empty()) continue;
       const auto parsed = address_of(text, 0);
       if (!parsed) return status_of(parsed);
@@ -83,8 +84,9 @@ class DatagramSocket final : public js::Native {
   }
 
   Status set_multicast_interface(std::string_view interface) {
-    return status_of(address_of(interface, 0).and_then(
-        [&](const SocketAddress& address) { return socket_.set_multicast_interface(address); }));
+    return status_of(address_of(interface, 0).and_then([&](const SocketAddress& address) {
+      return socket_.set_multicast_interface(address);
+    }));
   }
 
   [[nodiscard]] double sends_queued() const { return static_cast<double>(socket_.sends_queued()); }

@@ -13,13 +13,33 @@ namespace gyre {
 namespace {
 
 // In the order of ares_status_t.
-constexpr std::array error_names{
-    "",           "ENODATA",     "EFORMERR",  "ESERVFAIL",       "ENOTFOUND",
-    "ENOTIMP",    "EREFUSED",    "EBADQUERY", "EBADNAME",        "EBADFAMILY",
-    "EBADRESP",   "ECONNREFUSED", "ETIMEOUT", "EOF",             "EFILE",
-    "ENOMEM",     "EDESTRUCTION", "EBADSTR",  "EBADFLAGS",       "ENONAME",
-    "EBADHINTS",  "ENOTINITIALIZED", "ELOADIPHLPAPI", "EADDRGETNETWORKPARAMS", "ECANCELLED",
-    "ESERVICE",   "ENOSERVER"};
+constexpr std::array error_names{"",
+                                 "ENODATA",
+                                 "EFORMERR",
+                                 "ESERVFAIL",
+                                 "ENOTFOUND",
+                                 "ENOTIMP",
+                                 "EREFUSED",
+                                 "EBADQUERY",
+                                 "EBADNAME",
+                                 "EBADFAMILY",
+                                 "EBADRESP",
+                                 "ECONNREFUSED",
+                                 "ETIMEOUT",
+                                 "EOF",
+                                 "EFILE",
+                                 "ENOMEM",
+                                 "EDESTRUCTION",
+                                 "EBADSTR",
+                                 "EBADFLAGS",
+                                 "ENONAME",
+                                 "EBADHINTS",
+                                 "ENOTINITIALIZED",
+                                 "ELOADIPHLPAPI",
+                                 "EADDRGETNETWORKPARAMS",
+                                 "ECANCELLED",
+                                 "ESERVICE",
+                                 "ENOSERVER"};
 static_assert(error_names.size() == ARES_ENOSERVER + 1);
 
 const char* error_name(int status) {

@@ -65,8 +65,9 @@ std::unique_ptr<Acceptor> make_acceptor(js::Runtime& runtime, js::Value owner,
 }
 
 Status connect(SocketStream& stream, std::string_view host, int port) {
-  return status_of(to_address(host, port).and_then(
-      [&](const SocketAddress& address) { return stream.connect(address); }));
+  return status_of(to_address(host, port).and_then([&](const SocketAddress& address) {
+    return stream.connect(address);
+  }));
 }
 
 // Gives up the descriptor of a stream that has only been bound.

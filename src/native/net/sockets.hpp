@@ -45,7 +45,8 @@ struct SocketCalls {
     static constexpr std::array families{"IPv4", "IPv6", "local"};
     const auto found = of_peer ? self.socket().peer_address() : self.socket().local_address();
     if (!found) return {status_of(found), std::nullopt};
-    return {0, AddressInfo{found->host(), families[std::to_underlying(found->family)], found->port}};
+    return {0,
+            AddressInfo{found->host(), families[std::to_underlying(found->family)], found->port}};
   }
 
   static Status set_option(T& self, SocketOption option, int value) {

@@ -94,7 +94,8 @@ void ByteStream::on_idle() {
 
 void ByteStream::deliver(Result<std::span<std::byte>> input) {
   note_activity();
-  if (!input) return consumer_ != nullptr ? consumer_->on_end(input.error()) : tell_end(input.error());
+  if (!input)
+    return consumer_ != nullptr ? consumer_->on_end(input.error()) : tell_end(input.error());
   bytes_read_ += input->size();
   if (consumer_ != nullptr) return consumer_->on_data(*input);
   tell_data(*input);

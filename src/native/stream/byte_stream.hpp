@@ -89,7 +89,8 @@ class ByteStream : public js::Native {
   [[nodiscard]] StreamConsumer* consumer() const { return consumer_; }
   void keep(Dependent& dependent) { dependents_.push_back(dependent); }
 
-  // The calls into the owner, from the loop. A consumer may use them to pass on what is not its own.
+  // The calls into the owner, from the loop. A consumer may use them to pass on what is not its
+  // own.
   void tell_data(Bytes bytes);
   void tell_end(Error reason);
   void tell_written(Result<void> result);

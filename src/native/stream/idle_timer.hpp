@@ -1,5 +1,5 @@
-// Reports a stretch of time without activity. Noting activity costs one reading of the clock, and so
-// does changing the limit: the loop's timer is moved only when it would otherwise be late.
+// Reports a stretch of time without activity. Noting activity costs one reading of the clock, and
+// so does changing the limit: the loop's timer is moved only when it would otherwise be late.
 #pragma once
 
 #include <utility>

@@ -34,10 +34,15 @@ test('identical lookups share one job, but not a context or a result', async (t)
   // The system's resolver reads this as an address, and asks no server.
   const ask = (i) =>
     new Promise((resolve) => {
-      storage.run(i, dns.lookup, '127.1', { all: true }, (_, found) => resolve([storage.getStore(), found.pop()]));
+      storage.run(i, dns.lookup, '127.1', { all: true }, (_, found) =>
+        resolve([storage.getStore(), found.pop()]),
+      );
     });
   const answers = await Promise.all([0, 1, 2].map(ask));
-  assert.deepEqual(answers, [0, 1, 2].map((i) => [i, { address: '127.0.0.1', family: 4 }]));
+  assert.deepEqual(
+    answers,
+    [0, 1, 2].map((i) => [i, { address: '127.0.0.1', family: 4 }]),
+  );
   assert.equal(jobs, 1);
   await ask(3);
   assert.equal(jobs, 2);

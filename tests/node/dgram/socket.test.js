@@ -30,7 +30,10 @@ test('a datagram arrives as one, however it was given', async (t) => {
     const bytes = Buffer.alloc(random.pick([0, 1, 1500, 20_000]), random.bytes(7));
     const padded = Buffer.concat([Buffer.alloc(3), bytes, Buffer.alloc(2)]);
     const message = random.pick([[bytes], [random.split(bytes)], [padded, 3, bytes.length]]);
-    const [[received, from], size] = await Promise.all([once(receiver, 'message'), send(sender, ...message, port, '127.0.0.1')]);
+    const [[received, from], size] = await Promise.all([
+      once(receiver, 'message'),
+      send(sender, ...message, port, '127.0.0.1'),
+    ]);
     assert.ok(received.equals(bytes));
     assert.equal(size, bytes.length);
     assert.deepEqual(from, { ...sender.address(), size });
@@ -60,13 +63,19 @@ test('a connected socket needs no address, and takes none', async (t) => {
 test('one that is too large fails with its destination', async (t) => {
   const socket = await bound(t);
   const { port } = socket.address();
-  await assert.rejects(send(socket, Buffer.alloc(70_000), port, '127.0.0.1'), { message: `send EMSGSIZE 127.0.0.1:${port}` });
+  await assert.rejects(send(socket, Buffer.alloc(70_000), port, '127.0.0.1'), {
+    message: `send EMSGSIZE 127.0.0.1:${port}`,
+  });
 });
 
 test('a failed bind() can be tried again', async (t) => {
   const { port } = (await bound(t)).address();
   const socket = open(t);
-  await assert.rejects(once(socket.bind(port, '127.0.0.1', assert.fail), 'listening'), { code: 'EADDRINUSE', syscall: 'bind', port });
+  await assert.rejects(once(socket.bind(port, '127.0.0.1', assert.fail), 'listening'), {
+    code: 'EADDRINUSE',
+    syscall: 'bind',
+    port,
+  });
   await once(socket.bind(0, '127.0.0.1'), 'listening');
   assert.throws(() => socket.bind(), { code: 'ERR_SOCKET_ALREADY_BOUND' });
 });
@@ -77,7 +86,9 @@ test('block lists hold in both directions', async (t) => {
   const guarded = await bound(t, { receiveBlockList: list, sendBlockList: list });
   const blocked = await bound(t, {}, '127.0.0.2');
   const { port } = guarded.address();
-  await assert.rejects(send(guarded, 'x', blocked.address().port, '127.0.0.2'), { code: 'ERR_IP_BLOCKED' });
+  await assert.rejects(send(guarded, 'x', blocked.address().port, '127.0.0.2'), {
+    code: 'ERR_IP_BLOCKED',
+  });
   const first = once(guarded, 'message');
   await send(blocked, 'blocked', port, '127.0.0.1');
   await send(guarded, 'allowed', port, '127.0.0.1');

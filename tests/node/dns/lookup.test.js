@@ -16,7 +16,11 @@ test('lookup() in each of its forms', async () => {
 
 test('a name that is too long fails with the name', async () => {
   const hostname = 'a'.repeat(300);
-  await assert.rejects(dns.promises.lookup(hostname), { code: 'EINVAL', syscall: 'getaddrinfo', hostname });
+  await assert.rejects(dns.promises.lookup(hostname), {
+    code: 'EINVAL',
+    syscall: 'getaddrinfo',
+    hostname,
+  });
 });
 
 test('lookupService() names the host, and a port that has no name', async () => {
@@ -26,7 +30,13 @@ test('lookupService() names the host, and a port that has no name', async () => 
 });
 
 test('bad arguments throw at once', () => {
-  for (const args of [[''], ['a\0b'], ['localhost', 5], ['localhost', { hints: 1 }], ['localhost', { order: 'any' }]]) {
+  for (const args of [
+    [''],
+    ['a\0b'],
+    ['localhost', 5],
+    ['localhost', { hints: 1 }],
+    ['localhost', { order: 'any' }],
+  ]) {
     assert.throws(() => dns.lookup(...args, assert.fail), { code: 'ERR_INVALID_ARG_VALUE' });
   }
   assert.throws(() => dns.lookup('localhost'), { code: 'ERR_INVALID_ARG_TYPE' });

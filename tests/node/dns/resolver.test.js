@@ -23,19 +23,50 @@ const CASES = [
   ['PTR', name('host.test'), ['host.test']],
   ['MX', [...u16(10), ...name('mail.test')], [{ exchange: 'mail.test', priority: 10, type: 'MX' }]],
   ['TXT', [...text('a\0\xe9'), ...text('b')], [['a\0\xe9', 'b']]],
-  ['SRV', [...[1, 2, 443].flatMap(u16), ...name('s.test')], [{ name: 's.test', port: 443, priority: 1, weight: 2, type: 'SRV' }]],
+  [
+    'SRV',
+    [...[1, 2, 443].flatMap(u16), ...name('s.test')],
+    [{ name: 's.test', port: 443, priority: 1, weight: 2, type: 'SRV' }],
+  ],
   [
     'NAPTR',
     [...[3, 4].flatMap(u16), ...['S', 'SIP+D2U', ''].flatMap(text), ...name('sip.test')],
-    [{ flags: 'S', service: 'SIP+D2U', regexp: '', replacement: 'sip.test', order: 3, preference: 4, type: undefined }],
+    [
+      {
+        flags: 'S',
+        service: 'SIP+D2U',
+        regexp: '',
+        replacement: 'sip.test',
+        order: 3,
+        preference: 4,
+        type: undefined,
+      },
+    ],
   ],
   [
     'SOA',
     [...name('ns.test'), ...name('admin.test'), ...[4e9, 1, 2, 3, 4].flatMap(u32)],
-    { nsname: 'ns.test', hostmaster: 'admin.test', serial: 4e9, refresh: 1, retry: 2, expire: 3, minttl: 4, type: undefined },
+    {
+      nsname: 'ns.test',
+      hostmaster: 'admin.test',
+      serial: 4e9,
+      refresh: 1,
+      retry: 2,
+      expire: 3,
+      minttl: 4,
+      type: undefined,
+    },
   ],
-  ['TLSA', [3, 1, 2, 0, 255], [{ certUsage: 3, selector: 1, match: 2, data: Uint8Array.of(0, 255).buffer }]],
-  ['CAA', [128, ...text('issue'), ...Buffer.from('ca.test')], [{ critical: 128, issue: 'ca.test', type: 'CAA' }]],
+  [
+    'TLSA',
+    [3, 1, 2, 0, 255],
+    [{ certUsage: 3, selector: 1, match: 2, data: Uint8Array.of(0, 255).buffer }],
+  ],
+  [
+    'CAA',
+    [128, ...text('issue'), ...Buffer.from('ca.test')],
+    [{ critical: 128, issue: 'ca.test', type: 'CAA' }],
+  ],
 ];
 
 for (const [type, data, expected] of CASES) {
@@ -55,9 +86,14 @@ test('resolveAny() labels each record', async (t) => {
 });
 
 test('an address behind an alias lasts no longer than the alias', async (t) => {
-  const records = [{ type: 'CNAME', ttl: 5, data: name('b.test') }, { ...ADDRESS, owner: 'b.test' }];
+  const records = [
+    { type: 'CNAME', ttl: 5, data: name('b.test') },
+    { ...ADDRESS, owner: 'b.test' },
+  ];
   const resolver = await resolverFor(t, () => ({ records }));
-  assert.deepEqual(await resolver.resolve4('a.test', { ttl: true }), [{ address: '127.0.0.9', ttl: 5 }]);
+  assert.deepEqual(await resolver.resolve4('a.test', { ttl: true }), [
+    { address: '127.0.0.9', ttl: 5 },
+  ]);
 });
 
 test('names are sent as DNS spells them, from the local address', async (t) => {
@@ -82,9 +118,18 @@ test('a long answer is fetched over TCP', async (t) => {
 
 test("a server's refusal has its code", async (t) => {
   const resolver = await resolverFor(t, (domain) => ({ code: Number.parseInt(domain, 10) }));
-  for (const [number, code] of Object.entries({ 0: 'ENODATA', 2: 'ESERVFAIL', 3: 'ENOTFOUND', 5: 'EREFUSED' })) {
+  for (const [number, code] of Object.entries({
+    0: 'ENODATA',
+    2: 'ESERVFAIL',
+    3: 'ENOTFOUND',
+    5: 'EREFUSED',
+  })) {
     const hostname = `${number}.test`;
-    await assert.rejects(resolver.resolveMx(hostname), { code, hostname, message: `queryMx ${code} ${hostname}` });
+    await assert.rejects(resolver.resolveMx(hostname), {
+      code,
+      hostname,
+      message: `queryMx ${code} ${hostname}`,
+    });
   }
   await assert.rejects(resolver.resolve4('a..test'), { code: 'EBADNAME' });
 });
@@ -108,7 +153,12 @@ test('damaged answers give a result or a coded error', async (t) => {
     reply[random.integer(24, reply.length - 1)] = random.integer(0, 255);
     return reply;
   }
-  const resolver = await resolverFor(t, () => ({ records }), { timeout: 1, tries: 1, maxTimeout: 1 }, tamper);
+  const resolver = await resolverFor(
+    t,
+    () => ({ records }),
+    { timeout: 1, tries: 1, maxTimeout: 1 },
+    tamper,
+  );
   for (let i = 0; i < 60; i++) {
     const outcome = await resolver.resolveAny('a.test').catch((error) => error);
     assert.ok(Array.isArray(outcome) || /^E[A-Z]+$/.test(outcome.code), outcome);
@@ -125,7 +175,9 @@ test('the module has a resolver of its own', async (t) => {
 test('servers are checked and normalised', () => {
   const resolver = new dns.Resolver();
   resolver.setServers(['127.0.0.1:53', '[::1]:54', '[::1]', '127.0.0.2:5']);
-  assert.throws(() => resolver.setServers(['127.0.0.3', 'name']), { code: 'ERR_INVALID_IP_ADDRESS' });
+  assert.throws(() => resolver.setServers(['127.0.0.3', 'name']), {
+    code: 'ERR_INVALID_IP_ADDRESS',
+  });
   assert.deepEqual(resolver.getServers(), ['127.0.0.1', '[::1]:54', '::1', '127.0.0.2:5']);
   resolver.setServers([]);
   assert.deepEqual(resolver.getServers(), []);

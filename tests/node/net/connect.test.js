@@ -5,18 +5,29 @@ const { once } = require('node:events');
 const net = require('node:net');
 const { test } = require('node:test');
 const { inherits } = require('node:util');
-const { connectTo, hasIpv6, listening, pair, readAll, socketPath } = require('../../support/sockets');
+const {
+  connectTo,
+  hasIpv6,
+  listening,
+  pair,
+  readAll,
+  socketPath,
+} = require('../../support/sockets');
 
 /** A `lookup` that finds these. */
 function finding(...addresses) {
   const found = addresses.map((address) => ({ address, family: net.isIP(address) }));
-  return (_host, { all }, done) => setImmediate(done, null, ...(all ? [found] : Object.values(found[0])));
+  return (_host, { all }, done) =>
+    setImmediate(done, null, ...(all ? [found] : Object.values(found[0])));
 }
 
 test('both ends agree on the addresses, and the peer is remembered', async (t) => {
   const { server, client, accepted } = await pair(t);
   assert.deepEqual(accepted.address(), server.address());
-  assert.deepEqual([accepted.remoteAddress, accepted.remotePort, accepted.remoteFamily], ['127.0.0.1', client.localPort, 'IPv4']);
+  assert.deepEqual(
+    [accepted.remoteAddress, accepted.remotePort, accepted.remoteFamily],
+    ['127.0.0.1', client.localPort, 'IPv4'],
+  );
   assert.equal(accepted.destroy().remoteAddress, '127.0.0.1');
   assert.equal(accepted.localPort, undefined);
 });
@@ -30,14 +41,23 @@ test('addresses are tried in turn, without repeats', async (t) => {
   const server = await listening(t);
   const { port } = server.address();
   const lookup = finding('127.0.0.2', '127.0.0.2', '127.0.0.1', '127.0.0.3');
-  const client = connectTo(t, server, { host: 'several.test', lookup, autoSelectFamilyAttemptTimeout: 60_000 });
+  const client = connectTo(t, server, {
+    host: 'several.test',
+    lookup,
+    autoSelectFamilyAttemptTimeout: 60_000,
+  });
   const failed = [];
-  client.on('connectionAttemptFailed', (ip, _port, _family, error) => failed.push([ip, error.code]));
+  client.on('connectionAttemptFailed', (ip, _port, _family, error) =>
+    failed.push([ip, error.code]),
+  );
   client.write('early', () => client.end());
   const [accepted] = await once(server, 'connection');
   assert.equal(`${await readAll(accepted)}`, 'early');
   assert.deepEqual(failed, [['127.0.0.2', 'ECONNREFUSED']]);
-  assert.deepEqual(client.autoSelectFamilyAttemptedAddresses, [`127.0.0.2:${port}`, `127.0.0.1:${port}`]);
+  assert.deepEqual(client.autoSelectFamilyAttemptedAddresses, [
+    `127.0.0.2:${port}`,
+    `127.0.0.1:${port}`,
+  ]);
 });
 
 test('families alternate, and all the failures are reported', { skip: !hasIpv6 }, async (t) => {
@@ -46,7 +66,10 @@ test('families alternate, and all the failures are reported', { skip: !hasIpv6 }
   const [error] = await once(connectTo(t, server, { host: 'several.test', lookup }), 'error');
   assert.ok(error instanceof AggregateError);
   assert.equal(error.code, 'ECONNREFUSED');
-  assert.deepEqual(error.errors.map(({ address }) => address), ['127.0.0.2', '::ffff:127.0.0.4', '127.0.0.3']);
+  assert.deepEqual(
+    error.errors.map(({ address }) => address),
+    ['127.0.0.2', '::ffff:127.0.0.4', '127.0.0.3'],
+  );
 });
 
 test('a failure names what was tried', async (t) => {
@@ -61,13 +84,19 @@ test('a failure names what was tried', async (t) => {
   const path = socketPath(t);
   await assert.rejects(once(net.connect(path), 'connect'), { message: `connect ENOENT ${path}` });
   const lookup = finding('nonsense');
-  await assert.rejects(once(connectTo(t, server, { host: 'bad.test', lookup }), 'connect'), { code: 'ERR_INVALID_IP_ADDRESS' });
+  await assert.rejects(once(connectTo(t, server, { host: 'bad.test', lookup }), 'connect'), {
+    code: 'ERR_INVALID_IP_ADDRESS',
+  });
 });
 
 test('a block list is applied to what the name resolves to', async (t) => {
   const blockList = new net.BlockList();
   blockList.addSubnet('127.0.0.0', 8);
-  const client = connectTo(t, await listening(t), { host: 'a.test', lookup: finding('127.0.0.1'), blockList });
+  const client = connectTo(t, await listening(t), {
+    host: 'a.test',
+    lookup: finding('127.0.0.1'),
+    blockList,
+  });
   await assert.rejects(once(client, 'connect'), { code: 'ERR_IP_BLOCKED' });
 });
 
@@ -81,7 +110,10 @@ test('aborting fails the connection and the write that waited for it', async (t)
 });
 
 test('a closed socket can connect again', async (t) => {
-  const server = await listening(t, net.createServer((socket) => socket.end('hello')));
+  const server = await listening(
+    t,
+    net.createServer((socket) => socket.end('hello')),
+  );
   const client = new net.Socket();
   for (let round = 0; round < 2; round++) {
     assert.equal(`${await readAll(client.connect(server.address().port, '127.0.0.1'))}`, 'hello');
@@ -90,7 +122,9 @@ test('a closed socket can connect again', async (t) => {
 });
 
 test('options set before connecting reach the socket', async (t) => {
-  const { client } = await pair(t, { client: { typeOfService: 0x20, keepAlive: true, noDelay: true } });
+  const { client } = await pair(t, {
+    client: { typeOfService: 0x20, keepAlive: true, noDelay: true },
+  });
   assert.equal(client.getTypeOfService(), 0x20);
   assert.equal(client.setTypeOfService(0x40).getTypeOfService(), 0x40);
   assert.ok(client._handle.fd > 2);

@@ -57,7 +57,10 @@ test('connections past the limit are dropped, and described', async (t) => {
 test('a blocked peer never reaches the program', async (t) => {
   const blockList = new net.BlockList();
   blockList.addAddress('127.0.0.2');
-  const server = await listening(t, net.createServer({ blockList }, (socket) => socket.end('welcome')));
+  const server = await listening(
+    t,
+    net.createServer({ blockList }, (socket) => socket.end('welcome')),
+  );
   assert.equal(`${await readAll(connectTo(t, server, { localAddress: '127.0.0.2' }))}`, '');
   assert.equal(`${await readAll(connectTo(t, server, { localAddress: '127.0.0.3' }))}`, 'welcome');
 });
@@ -72,7 +75,11 @@ test('pauseOnConnect leaves the data with the kernel', async (t) => {
 
 test('a signal closes the server', async (t) => {
   const controller = new AbortController();
-  const server = await listening(t, undefined, { host: '127.0.0.1', port: 0, signal: controller.signal });
+  const server = await listening(t, undefined, {
+    host: '127.0.0.1',
+    port: 0,
+    signal: controller.signal,
+  });
   controller.abort();
   assert.equal(server.listening, false);
 });

@@ -121,7 +121,10 @@ test('onread fills the given buffer, and false pauses', async (t) => {
   const { client, accepted } = await pair(t, { client: { onread: { buffer, callback } } });
   accepted.end('0123456789');
   await once(client, 'end');
-  assert.deepEqual(seen, ['0123', '4567', '89'].map((text) => [false, true, text]));
+  assert.deepEqual(
+    seen,
+    ['0123', '4567', '89'].map((text) => [false, true, text]),
+  );
 });
 
 test('the idle time-out fires once, and again after activity', async (t) => {
