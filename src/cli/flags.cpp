@@ -68,6 +68,11 @@ constexpr Flag flags[] = {
     {"--test-reporter-destination", "FILE", "where a reporter writes"},
     {"--test-concurrency", "N", "how many test files run at once"},
     {"--test-timeout", "MS", "fail a test that takes longer"},
+    {"--test-force-exit", "", "end a file's process once its tests have ended"},
+    {"--test-global-setup", "FILE", "a module with globalSetup and globalTeardown"},
+    {"--test-isolation", "MODE", "process, or none to run every file in this one"},
+    {"--test-shard", "I/N", "run one of N shares of the files"},
+    {"--test-update-snapshots", "", "write snapshots instead of comparing with them"},
 
     {"--experimental-vm-modules"},
     {"--experimental-strip-types"},

@@ -9,7 +9,6 @@ import { elapsed, type Place, type TestFailure, testFailure } from 'gyre:interna
 import type { Plan } from 'gyre:internal/test/plan';
 import { isSelected } from 'gyre:internal/test/selection';
 import type { Session } from 'gyre:internal/test/session';
-import { setImmediate } from 'gyre:internal/timers/immediate';
 import { counted } from 'gyre:internal/util/text';
 import type { AbortController, AbortSignal } from 'gyre:web/abort';
 
@@ -256,9 +255,8 @@ export class Unit {
 
   async #runBody({ stop }: Attempt): Promise<void> {
     if (this.#body) await callBody(this.#body, this.context(), stop);
-    // Subtests that were not awaited get to finish if they wait for nothing themselves.
-    if (this.children.some((child) => !child.#isOver)) await new Promise((resolve) => setImmediate(resolve, undefined));
     await this.plan?.fulfilled();
+    for (const child of this.children) await child.ended;
   }
 
   #applyExpectation(): void {
