@@ -27,9 +27,11 @@ function subarray(this: Uint8Array, start = 0, end?: number): Buffer {
   return new BufferView(this.buffer, this.byteOffset + from, Math.max(to - from, 0));
 }
 
-/** `copy` alone rounds its positions down, and takes what is not a number for zero. */
+/** `copy` alone rounds its positions down, and takes what is not finite for zero. */
+const floored = (value: number): number => (Number.isFinite(+value) ? Math.floor(value) : 0);
+
 function copyPosition(name: string, value: number): number {
-  const position = Math.floor(value) || 0;
+  const position = floored(value);
   if (position < 0) throw errors.ERR_OUT_OF_RANGE(name, '>= 0', position);
   return position;
 }
@@ -56,8 +58,8 @@ function search(
   limit: unknown,
   encoding: unknown,
 ): number {
-  if (typeof position === 'string') return search(last, bytes, needle, NaN, undefined, position);
   if (typeof limit === 'string') return search(last, bytes, needle, position, undefined, limit);
+  if (typeof position === 'string') return search(last, bytes, needle, NaN, limit, position);
   const length = check.view('buffer', bytes).byteLength;
   const id = typeof needle === 'string' ? checkedEncodingId(encoding) : encodingId(encoding);
   let size = 1;
@@ -104,7 +106,7 @@ export const byteMethods = {
     if (!ArrayBuffer.isView(target)) checkBytes('target', target);
     const length = this.byteLength;
     const at = copyPosition('targetStart', targetStart);
-    const start = Math.floor(sourceStart) || 0;
+    const start = floored(sourceStart);
     if (start < 0 || start > length) {
       throw errors.ERR_OUT_OF_RANGE('sourceStart', `>= 0 && <= ${length}`, start);
     }

@@ -104,8 +104,7 @@ export function relative(from: string, to: string): string {
   while (shared < here.length && here[shared].toLowerCase() === there[shared]?.toLowerCase()) {
     shared++;
   }
-  const apart = shared === 0 && anchor(target).volume + anchor(from).volume !== '';
-  return apart ? target : syntax.route(here, there, shared, sep);
+  return shared === 0 && here.length > 0 && there.length > 0 ? target : syntax.route(here, there, shared, sep);
 }
 
 export function toNamespacedPath(path: string): string {

@@ -4,6 +4,10 @@ import { errors } from 'gyre:internal/errors';
 import * as native from 'gyre:native/url';
 import type { URL } from 'gyre:web/url';
 
+/** A label that does not decode stays as it is. */
+export const toUnicode = (host: string): string =>
+  host.replace(/(?<=^|\.)xn--[^.]+/g, (label) => native.domainToUnicode(label) || label);
+
 export function domainToASCII(domain: string): string {
   if (arguments.length === 0) throw errors.ERR_MISSING_ARGS('domain');
   return native.canonicalHost(`${domain}`.replace(/[\t\n\r]|[/\\?#].*/gs, ''));
@@ -11,8 +15,7 @@ export function domainToASCII(domain: string): string {
 
 export function domainToUnicode(domain: string): string {
   if (arguments.length === 0) throw errors.ERR_MISSING_ARGS('domain');
-  const ascii = domainToASCII(domain);
-  return native.domainToUnicode(ascii) || ascii;
+  return toUnicode(domainToASCII(domain));
 }
 
 export interface FormatOptions {
@@ -32,7 +35,7 @@ export function formatURL(url: URL, options: FormatOptions | undefined): string 
   if (hostname === '') return href;
   const hostStart = username || password ? href.indexOf('@') + 1 : protocol.length + '//'.length;
   const head = (auth ?? true) ? href.slice(0, hostStart) : `${protocol}//`;
-  const host = (unicode && native.domainToUnicode(hostname)) || hostname;
+  const host = unicode ? toUnicode(hostname) : hostname;
   return `${head}${host}${href.slice(hostStart + hostname.length)}`;
 }
 

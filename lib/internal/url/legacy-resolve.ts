@@ -27,7 +27,7 @@ function withoutDots(path: string, mayClimb: boolean): string {
     else if (segment === '..' ? mayClimb && !root : segment !== '.') kept.push(segment);
   }
   const last = segments.at(-1);
-  if (last === '.' || last === '..') kept.push('');
+  if ((last === '.' || last === '..') && segments.length > 1) kept.push('');
   return root + kept.join('/');
 }
 

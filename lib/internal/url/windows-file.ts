@@ -1,13 +1,14 @@
 // Between Windows paths and file: URLs, in which a share's server is the host.
 import { errors } from 'gyre:internal/errors';
 import { resolve } from 'gyre:internal/path/win32';
+import { toUnicode } from 'gyre:internal/url/convert';
 import { fileErrors } from 'gyre:internal/url/file';
 import * as native from 'gyre:native/url';
 import type { URL } from 'gyre:web/url';
 
 export function toEncodedPath(url: URL): string {
   const path = url.pathname.replaceAll('/', '\\');
-  if (url.hostname !== '') return `\\\\${native.domainToUnicode(url.hostname) || url.hostname}${path}`;
+  if (url.hostname !== '') return `\\\\${toUnicode(url.hostname)}${path}`;
   if (/^\\[a-z]:/i.test(native.percentDecode(path, false))) return path.slice(1);
   throw fileErrors.ERR_INVALID_FILE_URL_PATH('must be absolute', url);
 }
