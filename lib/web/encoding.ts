@@ -40,8 +40,9 @@ export class TextEncoder {
   encode(input: string = ''): Uint8Array<ArrayBuffer> {
     const id = TextEncoder.#idOf(this);
     const text = `${input}`;
-    const bytes = new Uint8Array(byteLengthOf(text, id));
-    encode(text, id, bytes, 0, bytes.length);
+    const size = byteLengthOf(text, id);
+    const bytes = new Uint8Array(size);
+    encode(text, id, bytes, 0, size);
     return bytes;
   }
 

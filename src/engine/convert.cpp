@@ -13,10 +13,12 @@ std::span<std::byte> whole(v8::Local<Buffer> buffer) {
 bool memory_of(Value value, std::span<std::byte>& out) {
   if (value->IsArrayBufferView()) {
     auto view = value.As<v8::ArrayBufferView>();
-    const std::size_t size = view->ByteLength();
-    // Buffer() moves a small array off the heap, where the collector cannot relocate it.
-    auto* start = static_cast<std::byte*>(view->Buffer()->Data());
-    out = size == 0 ? std::span<std::byte>() : std::span(start + view->ByteOffset(), size);
+    // GetContents copies an array that is on V8's heap, as those of up to 64 bytes may be.
+    // Buffer() moves it off the heap, where the collector cannot relocate it.
+    std::uint8_t copy[64];
+    const auto contents = view->GetContents(copy);
+    void* start = contents.data() == copy ? view->Buffer()->Data() : contents.data();
+    out = {static_cast<std::byte*>(start), contents.size()};
   } else if (value->IsArrayBuffer()) {
     out = whole(value.As<v8::ArrayBuffer>());
   } else if (value->IsSharedArrayBuffer()) {

@@ -76,6 +76,13 @@ struct Converter<double> : Spelled<"number"> {
 template <std::integral T>
 struct Converter<T> : Spelled<"number"> {
   static bool from(Runtime& runtime, Value value, T& out) {
+    // V8's headers can read a small integer in place, which saves two calls into its library.
+    using Layout = v8::internal::Internals;
+    if (const auto word = v8::internal::ValueHelper::ValueAsAddress(*value);
+        !Layout::HasHeapObjectTag(word)) [[likely]] {
+      out = static_cast<T>(Layout::SmiValue(word));
+      return std::in_range<T>(Layout::SmiValue(word));
+    }
     constexpr auto lowest = static_cast<double>(std::numeric_limits<T>::min());
     constexpr auto limit = static_cast<double>(std::numeric_limits<T>::max()) + 1;
     double number = 0;

@@ -16,7 +16,7 @@ const bufferErrors = defineErrors({
   ],
 });
 
-const { fill: fillElements, indexOf: firstElement, lastIndexOf: lastElement } = Uint8Array.prototype;
+const fillElements = Uint8Array.prototype.fill;
 
 export type Needle = string | number | Uint8Array;
 
@@ -41,12 +41,6 @@ function patternOf(value: unknown, encoding: unknown): ArrayBufferView | number 
   if (encodingId(encoding) === undefined) check.string('encoding', encoding);
   const id = checkedEncodingId(encoding);
   return value === '' ? 0 : fromText(value, id);
-}
-
-function findByte(bytes: Uint8Array, byte: number, start: number, end: number, last: boolean): number {
-  if (start >= end) return -1;
-  const at = last ? lastElement.call(bytes, byte, end - 1) : firstElement.call(bytes, byte, start);
-  return at < end ? at : -1;
 }
 
 /** The encoding may stand in place of either position. */
@@ -81,7 +75,7 @@ function search(
   let start = last ? 0 : Math.min(Math.max(at, 0), length);
   if (last) end = Math.min(end, at + size);
 
-  if (typeof needle === 'number') return findByte(bytes, needle & 0xff, start, end, last);
+  if (typeof needle === 'number') return native.findByte(bytes, start, end, needle & 0xff, last);
   if (id === UTF16LE) start -= start % 2;
   if (typeof needle === 'string') return native.findText(bytes, start, end, needle, id as number, last);
   if (id !== UTF16LE) return native.find(bytes, start, end, needle, last, 1);
@@ -122,7 +116,7 @@ export const byteMethods = {
 
   equals(this: Uint8Array, other: Uint8Array): boolean {
     if (checkBytes('otherBuffer', other).byteLength !== this.byteLength) return false;
-    return native.compare(this, other) === 0;
+    return this === other || native.compare(this, other) === 0;
   },
 
   compare(

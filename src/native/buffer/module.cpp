@@ -49,12 +49,12 @@ std::size_t encode(js::Runtime& runtime, String text, Encoding encoding, Target 
 // Returns the bytes written, and leaves the number of units read in `read`.
 std::size_t encode_into(js::Runtime& runtime, String text, Target target,
                         std::span<std::uint32_t> read) {
-  std::size_t units = 0;
-  const std::size_t size =
-      text->WriteUtf8V2(runtime.isolate(), reinterpret_cast<char*>(target.data()), target.size(),
-                        v8::String::WriteFlags::kReplaceInvalidUtf8, &units);
-  std::ranges::fill(read, static_cast<std::uint32_t>(units));
-  return size;
+  const v8::String::ValueView view(runtime.isolate(), text);
+  const Transcoded done = view.is_one_byte()
+                              ? to_utf8(std::span(view.data8(), view.length()), target)
+                              : to_utf8(std::span(view.data16(), view.length()), target);
+  std::ranges::fill(read, static_cast<std::uint32_t>(done.read));
+  return done.written;
 }
 
 js::Typed<"string"> decode(js::Runtime& runtime, Source source, Encoding encoding,
@@ -82,24 +82,30 @@ void fill(Target target, std::size_t start, std::size_t end, Source pattern) {
   while (filled > 0 && filled < target.size()) filled += copy(target, 0, filled, target, filled);
 }
 
+// memchr is much the fastest while the needle's first byte is rare, and memmem is never quadratic.
+std::size_t find_first(std::string_view text, std::string_view needle) {
+  std::size_t at = 0;
+  for (std::size_t misses = 0; misses < 4 + at / (64 + needle.size()); misses++, at++) {
+    at = text.find(needle[0], at);
+    if (at == std::string_view::npos || text.substr(at).starts_with(needle)) return at;
+  }
+  const void* found = memmem(text.data() + at, text.size() - at, needle.data(), needle.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
+
+std::string_view chars(Source bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 // Where the needle first or last lies wholly inside the range, at a multiple of `step`; or -1.
 std::ptrdiff_t find(Source haystack, std::size_t start, std::size_t end, Source needle,
                     bool backward, std::uint8_t step) {
-  const auto chars = [](Source bytes) {
-    return std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  };
   if (needle.empty() || step == 0) return -1;
-  for (Source rest; (rest = window(haystack, start, end)).size() >= needle.size();) {
-    std::size_t at = 0;
-    if (backward) {
-      at = chars(rest).rfind(chars(needle));
-      if (at == std::string_view::npos) break;
-    } else {
-      const void* found = memmem(rest.data(), rest.size(), needle.data(), needle.size());
-      if (found == nullptr) break;
-      at = static_cast<const std::byte*>(found) - rest.data();
-    }
-    at += start;
+  for (;;) {
+    const std::string_view rest = chars(window(haystack, start, end));
+    const std::size_t found = backward ? rest.rfind(chars(needle)) : find_first(rest, chars(needle));
+    if (found == std::string_view::npos) return -1;
+    const std::size_t at = start + found;
     if (at % step == 0) return static_cast<std::ptrdiff_t>(at);
     if (backward) {
       end = at + needle.size() - 1;
@@ -107,7 +113,11 @@ std::ptrdiff_t find(Source haystack, std::size_t start, std::size_t end, Source 
       start = at + 1;
     }
   }
-  return -1;
+}
+
+std::ptrdiff_t find_byte(Source haystack, std::size_t start, std::size_t end, std::byte byte,
+                         bool backward) {
+  return find(haystack, start, end, {&byte, 1}, backward, 1);
 }
 
 std::ptrdiff_t find_text(js::Runtime& runtime, Source haystack, std::size_t start, std::size_t end,
@@ -143,6 +153,7 @@ void define_buffer(js::Module& module) {
   module.function<&copy>("copy");
   module.function<&fill>("fill");
   module.function<&find>("find");
+  module.function<&find_byte>("findByte");
   module.function<&find_text>("findText");
   module.function<&swap_words<std::uint16_t>>("swap16");
   module.function<&swap_words<std::uint32_t>>("swap32");

@@ -20,18 +20,6 @@ auto with_units(v8::Isolate* isolate, String text, auto visit) {
                             : visit(std::span(view.data16(), view.length()));
 }
 
-std::size_t encode_utf8(v8::Isolate* isolate, String text, std::span<std::byte> into) {
-  if (const v8::String::ValueView view(isolate, text); view.is_one_byte()) {
-    const std::size_t size = std::min<std::size_t>(view.length(), into.size());
-    if (ascii_prefix({view.data8(), size}) == size) {
-      std::memcpy(into.data(), view.data8(), size);
-      return size;
-    }
-  }
-  return text->WriteUtf8V2(isolate, reinterpret_cast<char*>(into.data()), into.size(),
-                           v8::String::WriteFlags::kReplaceInvalidUtf8);
-}
-
 template <class Unit>
 std::size_t write_utf16(std::span<const Unit> units, std::span<std::byte> into) {
   const std::size_t count = std::min(units.size(), into.size() / 2);
@@ -124,7 +112,7 @@ std::size_t encode(v8::Isolate* isolate, String text, Encoding encoding,
       return with_units(isolate, text, [&](auto units) { return radix::read_hex(units, into); });
     case Encoding::utf8: break;
   }
-  return encode_utf8(isolate, text, into);
+  return with_units(isolate, text, [&](auto units) { return gyre::to_utf8(units, into).written; });
 }
 
 Value decode(v8::Isolate* isolate, std::span<const std::byte> source, Encoding encoding) {

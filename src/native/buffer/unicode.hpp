@@ -1,4 +1,4 @@
-// Reading UTF-8. Malformed input is treated as the WHATWG Encoding standard says.
+// Reading and writing UTF-8. Malformed input is treated as the WHATWG Encoding standard says.
 #pragma once
 
 #include <cstddef>
@@ -20,5 +20,14 @@ bool is_utf8(Octets bytes);
 
 // `out` has room for one unit per byte. Returns the number of units written.
 std::size_t utf8_to_utf16(Octets bytes, char16_t* out);
+
+struct Transcoded {
+  std::size_t read;
+  std::size_t written;
+};
+
+// From Latin-1 or UTF-16: as many whole characters as fit. A lone surrogate becomes U+FFFD.
+Transcoded to_utf8(Octets latin1, std::span<std::byte> out);
+Transcoded to_utf8(std::span<const std::uint16_t> utf16, std::span<std::byte> out);
 
 }  // namespace gyre
