@@ -65,7 +65,7 @@ expose(lazy(() => import('gyre:web/streams/text')), ['TextDecoderStream', 'TextE
 expose(lazy(() => import('gyre:web/streams/compression')), ['CompressionStream', 'DecompressionStream']);
 
 const fetching = lazy(() => import('gyre:web/fetch'));
-expose(fetching, ['CloseEvent', 'EventSource', 'FormData', 'Headers', 'MessageEvent', 'Request', 'Response', 'WebSocket']);
+expose(fetching, ['CloseEvent', 'FormData', 'Headers', 'MessageEvent', 'Request', 'Response', 'WebSocket']);
 Object.assign(globalThis, {
   // Packages test for it far more often than they call it.
   fetch(input: string, init: object | undefined = undefined): Promise<unknown> {
