@@ -2,17 +2,17 @@
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
-const os = require('node:os');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
+const { scratch } = require('./scratch.js');
 
 /** `files` maps paths to text, or to a value to be written as JSON. The test's end removes them. */
 function makeProject(t, files) {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'gyre-project-')));
-  t.after(() => fs.rmSync(root, { recursive: true }));
+  const at = scratch(t);
+  const root = at();
   const project = {
     root,
-    path: (name) => path.join(root, name),
+    path: at,
     url: (name) => pathToFileURL(project.path(name)).href,
     require: createRequire(`${root}/`),
     import: (name, options) => import(project.url(name), options),

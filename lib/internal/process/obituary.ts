@@ -47,7 +47,7 @@ export function describeDeath(error: unknown, site: Site | undefined): string {
   // The library's own source means nothing to the reader, and a syntax error brings its excerpt.
   const quoted =
     site !== undefined &&
-    !site.file.startsWith('gyre:') &&
+    !site.file.startsWith('node:') &&
     !value.startsWith(`${site.file}:${site.line}\n`);
   const where = quoted ? excerpt(extensions.mapSite?.(site) ?? site) : '';
   const body = Error.isError(error) ? `${where && `${where}\n`}${value}` : `\n${where}${value}`;

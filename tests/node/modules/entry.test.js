@@ -51,7 +51,7 @@ test('a missing file and a syntax error are named, and -c runs nothing', (t) => 
   for (const args of [['bad.js'], ['bad.mjs'], ['-c', 'bad.js']]) {
     const { status, stderr } = p.run(args);
     assert.equal(status, 1);
-    assert.match(stderr, /^\S*bad\.m?js:2\nlet = = 2\n *\^+\n+SyntaxError/);
+    assert.match(stderr, /^.*bad\.m?js:2\nlet = = 2\n *\^+\n+SyntaxError/);
   }
   assert.deepEqual(p.run(['-c', 'good.js']).output, [null, '', '']);
 });
