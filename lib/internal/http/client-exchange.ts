@@ -36,7 +36,8 @@ export function abandonBeforeStart(
   failure: unknown,
 ): void {
   const state = stateOf(request);
-  const error = failure ?? state.errored ?? (request.aborted ? null : connectionReset('socket hang up'));
+  const cause = failure ?? state.errored ?? socket?.errored;
+  const error = cause ?? (request.aborted ? null : connectionReset('socket hang up'));
   state.destroyed = true;
   exchange?.leave();
   if (exchange && request.agent && !socket?.destroyed) {

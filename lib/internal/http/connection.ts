@@ -23,8 +23,9 @@ const upgrading = lazy(() => import('gyre:internal/http/upgrade'));
 type Request = incoming.IncomingMessage;
 type Served = Wire & { parser: Connection; server?: Server };
 
-/** With this many requests unanswered, a pipelining client must wait. */
+// A pipelining client must wait once this much stands behind the response that has the socket.
 const MOST_UNANSWERED = 1024;
+const MOST_QUEUED_BYTES = 256 * 1024;
 
 export class Connection extends Reader implements Carrier, incoming.Source {
   readonly server: Server;
@@ -183,9 +184,9 @@ export class Connection extends Reader implements Carrier, incoming.Source {
   // Output
 
   private isCongested(): boolean {
-    const side = this.socket._writableState;
-    const waiting = side.length + this.queuedBytes;
-    return (waiting > 0 && waiting >= side.highWaterMark) || this.unanswered >= MOST_UNANSWERED;
+    const { length, highWaterMark } = this.socket._writableState;
+    if (length > highWaterMark) return true;
+    return this.queuedBytes > MOST_QUEUED_BYTES || this.unanswered >= MOST_UNANSWERED;
   }
 
   private reconsiderStall(): void {

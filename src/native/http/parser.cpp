@@ -13,7 +13,7 @@ constexpr std::size_t field_syntax = std::string_view(": \r\n").size();
 constexpr std::size_t status_line_syntax = std::string_view("HTTP/1.1 200 \r\n").size();
 constexpr std::size_t request_line_syntax = std::string_view("  HTTP/1.1\r\n").size();
 constexpr std::size_t chunk_line_syntax = std::string_view("0;=\r\n").size();
-// A part of a line is given the most that any whole one gets, so that a split changes no verdict.
+// A part of a start line is given the most that any whole one gets, so that a split changes no verdict.
 constexpr std::size_t most_syntax = std::string_view("UNSUBSCRIBE").size() + request_line_syntax;
 
 }  // namespace
@@ -126,7 +126,7 @@ bool Parser::charge(Scanner& in, std::size_t line_end, bool whole) {
   const std::size_t length = line_end - accepted_;
   const bool of_chunk = state_ == State::chunk_line;
   std::size_t syntax = of_chunk ? chunk_line_syntax : field_syntax;
-  if (!whole) {
+  if (state_ == State::start_line && !whole) {
     syntax = most_syntax;
   } else if (state_ == State::start_line) {
     syntax = options_.requests ? methods()[start_.code].size() + request_line_syntax

@@ -15,6 +15,10 @@ constexpr std::string_view method_names[] = {
     "UNSUBSCRIBE"};
 static_assert(std::ranges::is_sorted(method_names));
 
+// Node reads these before it refuses them, which shows in the offset of its error.
+constexpr std::string_view rtsp_methods[] = {"ANNOUNCE", "DESCRIBE", "FLUSH",    "PAUSE", "PLAY",
+                                             "RECORD",   "REDIRECT", "SETUP", "TEARDOWN"};
+
 constexpr std::string_view http2_preface = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 constexpr Fault bad_method(const char* reason) { return {"HPE_INVALID_METHOD", reason}; }
@@ -31,8 +35,10 @@ bool refuse_method(Scanner& in) {
   if (longest == http2_preface.size()) {
     return in.refuse_at(in.position() + longest, {"HPE_PAUSED_H2_UPGRADE", "Pause on PRI/Upgrade"});
   }
-  for (const std::string_view name : method_names) {
-    longest = std::max(longest, common_length(in.rest(), name));
+  for (const auto names : {methods(), std::span<const std::string_view>(rtsp_methods)}) {
+    for (const std::string_view name : names) {
+      longest = std::max(longest, common_length(in.rest(), name));
+    }
   }
   in.advance(longest);
   return in.refuse(bad_method("Invalid method encountered"));
