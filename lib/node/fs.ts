@@ -1,9 +1,9 @@
 // node:fs
 import * as calls from 'gyre:internal/fs/calls';
-import { close, exists } from 'gyre:internal/fs/irregular';
 import { constants } from 'gyre:internal/fs/constants';
 import * as directory from 'gyre:internal/fs/directory';
 import * as given from 'gyre:internal/fs/given';
+import { close, exists } from 'gyre:internal/fs/irregular';
 import * as stats from 'gyre:internal/fs/stats';
 import * as transfer from 'gyre:internal/fs/transfer';
 import * as wholeFile from 'gyre:internal/fs/whole-file';
@@ -105,10 +105,12 @@ const eager = {
   writev: transfer.callbackTransfer('writev', transfer.writev),
   writevSync: transfer.syncTransfer('writevSync', transfer.writev),
 
-  createReadStream: (path: unknown, options?: unknown): ReadStream => new fs.ReadStream(path, options),
+  createReadStream: (path: unknown, options?: unknown): ReadStream =>
+    new fs.ReadStream(path, options),
   createWriteStream: (path: unknown, options?: unknown): WriteStream =>
     new fs.WriteStream(path, options),
-  openAsBlob: (path: unknown, options?: unknown) => Promise.resolve(blobs().openBlob(path, options)),
+  openAsBlob: (path: unknown, options?: unknown) =>
+    Promise.resolve(blobs().openBlob(path, options)),
   openAsBlobSync: (path: unknown, options?: unknown) => blobs().openBlob(path, options),
   watch: (filename: unknown, options?: unknown, listener?: unknown) =>
     watching().watch(filename, options, listener),

@@ -22,7 +22,8 @@ const facts = {
   version: () => machine.identity().version,
 };
 // Programs write `${os.hostname}` and get the name.
-for (const fact of Object.values(facts)) Object.assign(fact, { [Symbol.toPrimitive]: () => fact() });
+for (const fact of Object.values(facts))
+  Object.assign(fact, { [Symbol.toPrimitive]: () => fact() });
 
 const os = {
   ...facts,
@@ -36,6 +37,7 @@ const os = {
   EOL: '\n',
   devNull: '/dev/null',
 };
-for (const name of ['constants', 'EOL', 'devNull']) Object.defineProperty(os, name, { writable: false });
+for (const name of ['constants', 'EOL', 'devNull'])
+  Object.defineProperty(os, name, { writable: false });
 
 export default os;

@@ -13,8 +13,18 @@ export interface BlobOptions {
   endings?: string;
 }
 
+/** Bytes that stay where they are, in a file, until someone reads them. */
+export interface StoredPiece {
+  readonly length: number;
+  subarray(start: number, end: number): StoredPiece;
+  copyNow(into: Uint8Array): void;
+  copy(into: Uint8Array): Promise<void>;
+}
+
+type Piece = Uint8Array | StoredPiece;
+
 interface Content {
-  pieces: readonly Uint8Array[];
+  pieces: readonly Piece[];
   size: number;
   type: string;
 }
@@ -36,7 +46,7 @@ function mediaType(value: unknown): string {
   return /[^ -~]/.test(type) ? '' : type.toLowerCase();
 }
 
-function piecesOf(part: unknown, nativeEndings: boolean): readonly Uint8Array[] {
+function piecesOf(part: unknown, nativeEndings: boolean): readonly Piece[] {
   if (isBlob(part)) return contentOf(part).pieces;
   const isView = ArrayBuffer.isView(part);
   if (!isView && !isAnyArrayBuffer(part)) {
@@ -48,15 +58,36 @@ function piecesOf(part: unknown, nativeEndings: boolean): readonly Uint8Array[] 
   return [bytes.slice()];
 }
 
-/** A copy that the caller may keep. */
-export function bytesOf(blob: Blob): Uint8Array<ArrayBuffer> {
-  const { pieces, size } = contentOf(blob);
-  const bytes = new Uint8Array(size);
+export function storedBlob(piece: StoredPiece, type: string): Blob {
+  const blob = new Blob([], { type });
+  Object.assign(contentOf(blob), { pieces: [piece], size: piece.length });
+  return blob;
+}
+
+/** Copies what is in memory, and leaves the place of each stored piece to `fill`. */
+function gather(
+  pieces: readonly Piece[],
+  fill: (piece: StoredPiece, into: Uint8Array) => void,
+): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
   let filled = 0;
   for (const piece of pieces) {
-    bytes.set(piece, filled);
+    if (ArrayBuffer.isView(piece)) bytes.set(piece, filled);
+    else fill(piece, bytes.subarray(filled, filled + piece.length));
     filled += piece.length;
   }
+  return bytes;
+}
+
+/** A copy that the caller may keep. It blocks while a file is read. */
+export function bytesOf(blob: Blob): Uint8Array<ArrayBuffer> {
+  return gather(contentOf(blob).pieces, (piece, into) => piece.copyNow(into));
+}
+
+async function load(pieces: readonly Piece[]): Promise<Uint8Array<ArrayBuffer>> {
+  const stored: [StoredPiece, Uint8Array][] = [];
+  const bytes = gather(pieces, (piece, into) => stored.push([piece, into]));
+  for (const [piece, into] of stored) await piece.copy(into);
   return bytes;
 }
 
@@ -67,10 +98,10 @@ function position(value: number, size: number): number {
   return index < 0 ? Math.max(size + index, 0) : Math.min(index, size);
 }
 
-function* chunksOf({ pieces }: Content): Generator<Uint8Array<ArrayBuffer>, undefined> {
+function* chunksOf({ pieces }: Content): Generator<Piece, undefined> {
   for (const piece of pieces) {
     for (let at = 0; at < piece.length; at += MAX_CHUNK) {
-      yield new Uint8Array(piece.subarray(at, at + MAX_CHUNK));
+      yield piece.subarray(at, at + MAX_CHUNK);
     }
   }
 }
@@ -83,10 +114,10 @@ interface ByteController {
 
 function streamOf(content: Content) {
   const chunks = chunksOf(content);
-  function pull(controller: ByteController): void {
+  async function pull(controller: ByteController): Promise<void> {
     const { value } = chunks.next();
     if (value !== undefined) {
-      controller.enqueue(value);
+      controller.enqueue(ArrayBuffer.isView(value) ? new Uint8Array(value) : await load([value]));
     } else {
       controller.close();
       controller.byobRequest?.respond(0);
@@ -126,7 +157,7 @@ export class Blob {
     const { pieces, size } = contentOf(this);
     let skip = position(start, size);
     const length = Math.max(position(end, size) - skip, 0);
-    const kept: Uint8Array[] = [];
+    const kept: Piece[] = [];
     for (let index = 0, wanted = length; wanted > 0; index++) {
       const piece = pieces[index].subarray(skip, skip + wanted);
       if (piece.length > 0) kept.push(piece);
@@ -139,15 +170,15 @@ export class Blob {
   }
 
   async arrayBuffer(): Promise<ArrayBuffer> {
-    return bytesOf(this).buffer;
+    return (await load(contentOf(this).pieces)).buffer;
   }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {
-    return bytesOf(this);
+    return await load(contentOf(this).pieces);
   }
 
   async text(): Promise<string> {
-    const bytes = bytesOf(this);
+    const bytes = await load(contentOf(this).pieces);
     return decode(bytes, UTF8, 0, bytes.length).replace(/^\ufeff/, '');
   }
 

@@ -127,7 +127,8 @@ class Copy {
 }
 
 function checkPair(from: Path, to: Path, source: BigIntStats, present?: BigIntStats): void {
-  if (isSame(source, present)) throw refusal('ERR_FS_CP_EINVAL', 'src and dest cannot be the same', to);
+  if (isSame(source, present))
+    throw refusal('ERR_FS_CP_EINVAL', 'src and dest cannot be the same', to);
   if (present && source.isDirectory() && !present.isDirectory()) {
     const message = `cannot overwrite non-directory ${shown(to)} with directory ${shown(from)}`;
     throw refusal('ERR_FS_CP_DIR_TO_NON_DIR', message, to);
@@ -163,10 +164,18 @@ function* checkOutside(from: Path, to: Path, source: BigIntStats): Plan<void> {
 
 function checkRetargeting(target: string, old: string, link: Path): void {
   if (old === target || isWithin(old, target)) {
-    throw refusal('ERR_FS_CP_EINVAL', `cannot copy ${target} to a subdirectory of self ${old}`, link);
+    throw refusal(
+      'ERR_FS_CP_EINVAL',
+      `cannot copy ${target} to a subdirectory of self ${old}`,
+      link,
+    );
   }
   if (isWithin(target, old)) {
-    throw refusal('ERR_FS_CP_SYMLINK_TO_SUBDIRECTORY', `cannot overwrite ${old} with ${target}`, link);
+    throw refusal(
+      'ERR_FS_CP_SYMLINK_TO_SUBDIRECTORY',
+      `cannot overwrite ${old} with ${target}`,
+      link,
+    );
   }
 }
 

@@ -61,7 +61,9 @@ export type Listing = [names: given.Path[], types: string];
 
 export function direntsOf(listing: Listing, parent: given.Path, encoding?: string): Dirent[] {
   const [names, types] = listing;
-  return names.map((name, at) => new Dirent(given.spelled(name, encoding), types.charCodeAt(at), parent));
+  return names.map(
+    (name, at) => new Dirent(given.spelled(name, encoding), types.charCodeAt(at), parent),
+  );
 }
 
 /** A string wherever one loses nothing. */
@@ -189,7 +191,7 @@ export function rm(path: unknown, options?: unknown): Plan<void> {
   const retryDelay = check.integer('options.retryDelay', all.retryDelay ?? 100, check.DESCRIPTORS);
   return (function* () {
     const looking = exactStats(target, KEEP_LINKS);
-    const stats = yield* (force ? attempt(looking, 'ENOENT') : looking);
+    const stats = yield* force ? attempt(looking, 'ENOENT') : looking;
     if (stats === undefined) return;
     if (stats.isDirectory() && !recursive) {
       throw systemErrors().systemError('ERR_FS_EISDIR', 'Path is a directory', {

@@ -1,11 +1,12 @@
 // FileHandle: a descriptor that stays open for as long as anything is using it.
 import { defineErrors } from 'gyre:internal/errors';
 import { EventEmitter } from 'gyre:internal/events/emitter';
-import * as calls from 'gyre:internal/fs/calls';
 import { abandoned } from 'gyre:internal/fs/abandoned';
+import * as calls from 'gyre:internal/fs/calls';
 import * as given from 'gyre:internal/fs/given';
+import type { ReadStream } from 'gyre:internal/fs/read-stream';
 import { type AnyStats, fstat } from 'gyre:internal/fs/stats';
-import * as transfer from 'gyre:internal/fs/transfer';
+import { read, readv, write, writev } from 'gyre:internal/fs/transfer';
 import { readFile, Writing, writeAnything } from 'gyre:internal/fs/whole-file';
 import { type Plan, promiseOf, type Work } from 'gyre:internal/fs/work';
 import { lazy } from 'gyre:internal/lazy';
@@ -20,6 +21,7 @@ const handleErrors = defineErrors({
 });
 
 const CLOSED = -1;
+const TRANSFERS = { read, readv, write, writev };
 
 /** Closing waits for the users, or their calls could reach a stranger's file of the same number. */
 class Lease {
@@ -89,10 +91,10 @@ export type Transferred = Record<string, unknown>;
 
 function transferring(
   handle: FileHandle,
-  name: 'read' | 'readv' | 'write' | 'writev',
+  name: keyof typeof TRANSFERS,
   args: unknown[],
 ): Promise<Transferred> {
-  const { describe, names } = transfer[name];
+  const { describe, names } = TRANSFERS[name];
   return withHandle(handle, name, function* (fd) {
     const { counting, subject } = describe(fd, ...args);
     return { __proto__: null, [names[0]]: yield* counting, [names[1]]: subject };
@@ -175,7 +177,9 @@ export class FileHandle extends EventEmitter {
   }
 
   writeFile(data: unknown, options?: unknown): Promise<void> {
-    return withHandle(this, 'writeFile', (fd) => writeAnything(fd, data, new Writing(options, 'w')));
+    return withHandle(this, 'writeFile', (fd) =>
+      writeAnything(fd, data, new Writing(options, 'w')),
+    );
   }
 
   /** The same as writeFile: how the file was opened decides where the data goes. */
@@ -183,7 +187,7 @@ export class FileHandle extends EventEmitter {
     return FileHandle.prototype.writeFile.call(this, data, options);
   }
 
-  createReadStream(options?: object): object {
+  createReadStream(options?: object): ReadStream {
     return new (readStreams().ReadStream)(undefined, { ...options, fd: this });
   }
 

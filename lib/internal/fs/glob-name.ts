@@ -95,7 +95,8 @@ function link(pieces: Piece[], last: State): State {
     if (piece.kind !== 'group') return { ...piece, next };
     const { sign, choices } = piece;
     const leadingTo = (end: State): State[] => choices.map((choice) => link(choice, end));
-    if (sign === '!') return { kind: 'unless', ways: leadingTo(next), next: { kind: 'star', next } };
+    if (sign === '!')
+      return { kind: 'unless', ways: leadingTo(next), next: { kind: 'star', next } };
     if (sign === '@') return { kind: 'fork', ways: leadingTo(next) };
     if (sign === '?') return { kind: 'fork', ways: [...leadingTo(next), next] };
     const again = { kind: 'fork' as const, ways: [next] };
@@ -111,7 +112,9 @@ type Memory = Map<State, boolean[]>;
 function reaches(state: State, name: string, at: number, memory: Memory): boolean {
   if (state === undefined) return at === name.length;
   if (state.kind === 'text') {
-    return name.startsWith(state.text, at) && reaches(state.next, name, at + state.text.length, memory);
+    return (
+      name.startsWith(state.text, at) && reaches(state.next, name, at + state.text.length, memory)
+    );
   }
   // Only a dot that is spelled out matches the one that hides a file.
   if (at === 0 && name[0] === '.' && state.kind !== 'fork') return false;
@@ -140,5 +143,6 @@ export function compileName(part: string): string | NameTest {
   const pieces = parse(part);
   if (pieces.every(({ kind }) => kind === 'text')) return part;
   const start = link(pieces, undefined);
-  return (name) => name !== '' && name !== '.' && name !== '..' && reaches(start, name, 0, new Map());
+  return (name) =>
+    name !== '' && name !== '.' && name !== '..' && reaches(start, name, 0, new Map());
 }

@@ -46,7 +46,9 @@ function exclusion(exclude: unknown, root: string, typed: boolean): Exclusion {
   const tests = check.strings('options.exclude', exclude).map((pattern): Exclusion => {
     const matches = matcher(pattern.replace(/^(?:\.\/)+/, ''));
     return (path, entry) =>
-      matches((isAbsolute(pattern) ? resolve(root, path) : path) + (entry.isDirectory() ? '/' : ''));
+      matches(
+        (isAbsolute(pattern) ? resolve(root, path) : path) + (entry.isDirectory() ? '/' : ''),
+      );
   });
   return (path, entry) => tests.some((test) => test(path, entry));
 }

@@ -85,23 +85,26 @@ class Shape extends Readable {
 }
 
 export type ReadStream = Shape;
-export const ReadStream = callable(Shape, function ReadStream(path?: unknown, given?: unknown): unknown {
-  if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
-  const stream = this as Shape;
-  const options = streamOptions(given);
-  const { start, end = Infinity } = options;
-  const first = start === undefined ? start : check.integer('start', start, check.NON_NEGATIVE);
-  const last = end === Infinity ? Infinity : check.integer('end', end, check.NON_NEGATIVE);
-  if (first !== undefined && first > last) {
-    throw errors.ERR_OUT_OF_RANGE('start', `<= "end" (here: ${last})`, first);
-  }
-  stream[file] = new StreamFile(stream, path, options, 'r');
-  stream[file].require('read');
-  stream.start = first;
-  stream.end = last;
-  stream.pos = first;
-  stream.bytesRead = 0;
-  options.highWaterMark ??= CHUNK_SIZE;
-  Readable.call(stream, options);
-  return undefined;
-});
+export const ReadStream = callable(
+  Shape,
+  function ReadStream(path?: unknown, given?: unknown): unknown {
+    if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
+    const stream = this as Shape;
+    const options = streamOptions(given);
+    const { start, end = Infinity } = options;
+    const first = start === undefined ? start : check.integer('start', start, check.NON_NEGATIVE);
+    const last = end === Infinity ? Infinity : check.integer('end', end, check.NON_NEGATIVE);
+    if (first !== undefined && first > last) {
+      throw errors.ERR_OUT_OF_RANGE('start', `<= "end" (here: ${last})`, first);
+    }
+    stream[file] = new StreamFile(stream, path, options, 'r');
+    stream[file].require('read');
+    stream.start = first;
+    stream.end = last;
+    stream.pos = first;
+    stream.bytesRead = 0;
+    options.highWaterMark ??= CHUNK_SIZE;
+    Readable.call(stream, options);
+    return undefined;
+  },
+);

@@ -63,13 +63,19 @@ function formatOf(stats: { mode: number | bigint }): number {
 
 // Packages copy a Stats with for-in, methods and all.
 for (const name of Object.getOwnPropertyNames(StatsBase.prototype)) {
-  if (name !== 'constructor') Object.defineProperty(StatsBase.prototype, name, { enumerable: true });
+  if (name !== 'constructor')
+    Object.defineProperty(StatsBase.prototype, name, { enumerable: true });
 }
 
 // Few callers want the dates, so each is made when first read.
 for (const name of ['atime', 'mtime', 'ctime', 'birthtime'] as const) {
   function keep(this: object, value: unknown): void {
-    Reflect.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+    Reflect.defineProperty(this, name, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
   }
   Object.defineProperty(StatsBase.prototype, name, {
     get(this: StatsBase<number | bigint>) {
@@ -137,7 +143,9 @@ export class BigIntStats extends StatsBase<bigint> {
     const exact = [0, 2, 4, 6].map((at) => times[at] * 1_000_000_000n + times[at + 1]);
     [this.dev, this.mode, this.nlink, this.uid, this.gid] = counts;
     [this.rdev, this.blksize, this.ino, this.size, this.blocks] = counts.subarray(5);
-    [this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = exact.map((ns) => ns / 1_000_000n);
+    [this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = exact.map(
+      (ns) => ns / 1_000_000n,
+    );
     [this.atimeNs, this.mtimeNs, this.ctimeNs, this.birthtimeNs] = exact;
   }
 }

@@ -19,8 +19,22 @@ export interface FileCalls {
   open(path: unknown, flags: unknown, mode: unknown, done: Counted): void;
   close(fd: number, done: Done): void;
   fsync(fd: number, done: Done): void;
-  read(fd: number, into: Uint8Array, offset: number, length: number, at: Position, done: Counted): void;
-  write?(fd: number, from: Uint8Array, offset: number, length: number, at: Position, done: Counted): void;
+  read(
+    fd: number,
+    into: Uint8Array,
+    offset: number,
+    length: number,
+    at: Position,
+    done: Counted,
+  ): void;
+  write?(
+    fd: number,
+    from: Uint8Array,
+    offset: number,
+    length: number,
+    at: Position,
+    done: Counted,
+  ): void;
   writev?(fd: number, from: Uint8Array[], at: Position, done: Counted): void;
 }
 

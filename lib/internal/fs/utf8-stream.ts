@@ -173,7 +173,8 @@ export class Utf8Stream extends EventEmitter {
     const { calls } = this.#settings;
     return new Custom(
       () => calls[`${name}Sync`](...args) as T,
-      (done) => calls[name](...args, (error: Error | undefined, value: T) => done(error ?? null, value)),
+      (done) =>
+        calls[name](...args, (error: Error | undefined, value: T) => done(error ?? null, value)),
     );
   }
 
@@ -185,14 +186,8 @@ export class Utf8Stream extends EventEmitter {
       done(error);
     };
     const start = (): void => {
-      if (!this.#settings.sync) return runLater(plan, 'FSREQCALLBACK', finish);
-      let failure: Error | null = null;
-      try {
-        runNow(plan);
-      } catch (error) {
-        failure = error as Error;
-      }
-      finish(failure);
+      if (this.#settings.sync) finish(failureOf(plan));
+      else runLater(plan, 'FSREQCALLBACK', finish);
     };
     if (turns.push(start) === 1) start();
   }
@@ -203,7 +198,8 @@ export class Utf8Stream extends EventEmitter {
     this.#inTurn(this.#writeWaiting(), (error) => {
       this.#drainQueued = false;
       if (error) this.emit('error', error);
-      else if (this.#waitingSize > 0 && this.#waitingSize >= this.#settings.minLength) this.#drain();
+      else if (this.#waitingSize > 0 && this.#waitingSize >= this.#settings.minLength)
+        this.#drain();
       else nextTick(() => this.emit('drain'));
     });
   }
@@ -231,7 +227,9 @@ export class Utf8Stream extends EventEmitter {
     }
     this.#waitingSize -= size;
     const pieces = this.#waiting.splice(0, count);
-    return Buffer.concat(pieces.map((piece) => (typeof piece === 'string' ? Buffer.from(piece) : piece)));
+    return Buffer.concat(
+      pieces.map((piece) => (typeof piece === 'string' ? Buffer.from(piece) : piece)),
+    );
   }
 
   *#writeWaiting(): Plan<void> {
@@ -260,7 +258,8 @@ export class Utf8Stream extends EventEmitter {
     } catch (error) {
       const { code } = error as SystemFailure;
       const isBusy = code === 'EAGAIN' || code === 'EBUSY';
-      if (!isBusy || !this.#settings.retry(error as Error, batch.length, this.#waitingSize)) throw error;
+      if (!isBusy || !this.#settings.retry(error as Error, batch.length, this.#waitingSize))
+        throw error;
       yield* pause(RETRY_DELAY);
       return 0;
     }
@@ -291,6 +290,15 @@ export class Utf8Stream extends EventEmitter {
         this.emit('close');
       }),
     );
+  }
+}
+
+function failureOf(plan: Plan<void>): Error | null {
+  try {
+    runNow(plan);
+    return null;
+  } catch (error) {
+    return error as Error;
   }
 }
 

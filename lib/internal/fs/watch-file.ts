@@ -8,7 +8,17 @@ import { nextTick } from 'gyre:internal/ticks';
 import { clearTimeout, MAX_DELAY, setTimeout, type Timeout } from 'gyre:internal/timers/timeout';
 
 const DEFAULT_INTERVAL = 5007;
-const COMPARED = ['ctimeMs', 'mtimeMs', 'birthtimeMs', 'size', 'mode', 'uid', 'gid', 'ino', 'dev'] as const;
+const COMPARED = [
+  'ctimeMs',
+  'mtimeMs',
+  'birthtimeMs',
+  'size',
+  'mode',
+  'uid',
+  'gid',
+  'ino',
+  'dev',
+] as const;
 
 /** By absolute path. All who watch a file share its watcher. */
 const watchers = new Map<string, StatWatcher>();
@@ -75,11 +85,21 @@ class StatWatcher extends EventEmitter {
 export function watchFile(filename: unknown, options: unknown, listener: unknown): StatWatcher {
   const path = resolve(given.textPath(filename, 'filename'));
   const hasOptions = typeof options === 'object' && options !== null;
-  const { interval = DEFAULT_INTERVAL, persistent = true, bigint } = hasOptions ? (options as given.Options) : given.NO_OPTIONS;
-  const onChange = check.func('listener', hasOptions ? listener : (options ?? listener)) as Listener;
+  const {
+    interval = DEFAULT_INTERVAL,
+    persistent = true,
+    bigint,
+  } = hasOptions ? (options as given.Options) : given.NO_OPTIONS;
+  const onChange = check.func(
+    'listener',
+    hasOptions ? listener : (options ?? listener),
+  ) as Listener;
   const period = check.integer('interval', interval, check.UINT32);
   const isNew = !watchers.has(path);
-  const watcher = watchers.getOrInsertComputed(path, () => new StatWatcher(path, period, Boolean(bigint)));
+  const watcher = watchers.getOrInsertComputed(
+    path,
+    () => new StatWatcher(path, period, Boolean(bigint)),
+  );
   if (persistent) watcher.ref();
   else if (isNew) watcher.unref();
   return watcher.on('change', onChange);

@@ -6,14 +6,21 @@ import { FSWatcher, WatchPlan } from 'gyre:internal/fs/watch';
 import { emitWarning } from 'gyre:internal/process/warning';
 
 const watchErrors = defineErrors({
-  ERR_FS_WATCH_QUEUE_OVERFLOW: [Error, (limit: number) => `fs.watch() queued more than ${limit} events`],
+  ERR_FS_WATCH_QUEUE_OVERFLOW: [
+    Error,
+    (limit: number) => `fs.watch() queued more than ${limit} events`,
+  ],
 });
 
 export async function* watch(filename: unknown, options: unknown): AsyncGenerator<object, void> {
   const all = given.options(given.settings(options));
   const plan = new WatchPlan(filename, all);
   const maxQueue = check.integer('options.maxQueue', all.maxQueue ?? 2048);
-  const overflow = check.oneOf('options.overflow', all.overflow ?? 'ignore', ['ignore', 'error', 'throw']);
+  const overflow = check.oneOf('options.overflow', all.overflow ?? 'ignore', [
+    'ignore',
+    'error',
+    'throw',
+  ]);
   const signal = given.signalOf(all);
   given.refuseIfAborted(signal);
 

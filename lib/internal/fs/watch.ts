@@ -1,6 +1,12 @@
 // fs.watch and FSWatcher.
 import * as check from 'gyre:internal/check';
-import { created, currentContext, destroyed, type Resource, runInScope } from 'gyre:internal/context';
+import {
+  created,
+  currentContext,
+  destroyed,
+  type Resource,
+  runInScope,
+} from 'gyre:internal/context';
 import { errors } from 'gyre:internal/errors';
 import { EventEmitter, type Listener } from 'gyre:internal/events/emitter';
 import { ALTERED, holdLoop, LOST, subscribe } from 'gyre:internal/fs/changes';

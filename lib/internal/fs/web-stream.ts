@@ -2,12 +2,7 @@
 import { errors } from 'gyre:internal/errors';
 import type { FileHandle } from 'gyre:internal/fs/file-handle';
 import * as given from 'gyre:internal/fs/given';
-import webStreams from 'gyre:node/stream/web';
-
-interface ByteController {
-  byobRequest: { view: ArrayBufferView | null; respond(count: number): void } | null;
-  close(): void;
-}
+import { type ReadableByteStreamController, ReadableStream } from 'gyre:web/streams/standard';
 
 const CHUNK_SIZE = 64 * 1024;
 const streamed = new WeakSet<FileHandle>();
@@ -23,21 +18,21 @@ export function readableWebStream(handle: FileHandle, options: unknown): object 
     open = false;
     if (autoClose) await handle.close();
   }
-  function end(controller: ByteController): void {
+  function end(controller: ReadableByteStreamController): void {
     controller.close();
     controller.byobRequest?.respond(0);
   }
 
-  return new webStreams.ReadableStream({
+  return new ReadableStream({
     type: 'bytes',
     autoAllocateChunkSize: CHUNK_SIZE,
-    start(controller: ByteController): void {
+    start(controller: ReadableByteStreamController): void {
       handle.once('close', () => {
         if (open) end(controller);
         open = false;
       });
     },
-    async pull(controller: ByteController): Promise<void> {
+    async pull(controller: ReadableByteStreamController): Promise<void> {
       const request = controller.byobRequest;
       if (request === null) return;
       const { bytesRead } = await handle.read(request.view).catch(async (error) => {

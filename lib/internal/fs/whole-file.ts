@@ -6,14 +6,26 @@ import { defineErrors, errors } from 'gyre:internal/errors';
 import * as given from 'gyre:internal/fs/given';
 import { fstat } from 'gyre:internal/fs/stats';
 import { writable } from 'gyre:internal/fs/transfer';
-import { attempt, awaiting, Custom, type Plan, promiseOf, type Step, system, type Work } from 'gyre:internal/fs/work';
+import {
+  attempt,
+  awaiting,
+  Custom,
+  type Plan,
+  promiseOf,
+  type Step,
+  system,
+  type Work,
+} from 'gyre:internal/fs/work';
 import { lazy } from 'gyre:internal/lazy';
 import type { AbortSignal } from 'gyre:web/abort';
 
 const publicFs = lazy(() => import('gyre:node/fs'));
 
 const fileErrors = defineErrors({
-  ERR_FS_FILE_TOO_LARGE: [RangeError, (size: number) => `File size (${size}) is greater than 2 GiB`],
+  ERR_FS_FILE_TOO_LARGE: [
+    RangeError,
+    (size: number) => `File size (${size}) is greater than 2 GiB`,
+  ],
 });
 
 const LARGEST_FILE = 2 ** 31 - 1;
@@ -32,9 +44,9 @@ function decoded(bytes: Buffer, encoding: string | undefined): string | Buffer {
 }
 
 /** Opens a path and closes it again, but leaves a descriptor open. */
-function* withOpen<T>(
+export function* withOpen<T>(
   source: Source,
-  how: { flags: number; mode: number; signal: AbortSignal | undefined },
+  how: { flags: number; mode: number; signal?: AbortSignal | undefined },
   use: (fd: number) => Plan<T>,
 ): Plan<T> {
   given.refuseIfAborted(how.signal);
@@ -52,16 +64,28 @@ function* withOpen<T>(
 }
 
 /** Reads until the buffer is full or the file ends, and gives the part that was filled. */
-function* fill(fd: number, buffer: Buffer, signal: AbortSignal | undefined): Plan<Buffer> {
+export function* fill(
+  fd: number,
+  buffer: Uint8Array,
+  signal?: AbortSignal,
+  position = -1,
+): Plan<Buffer> {
   let filled = 0;
   while (filled < buffer.length) {
     given.refuseIfAborted(signal);
-    const count = yield* system('read', fd, buffer, filled, PIECE_SIZE, -1);
+    const count = yield* system(
+      'read',
+      fd,
+      buffer,
+      filled,
+      PIECE_SIZE,
+      position < 0 ? position : position + filled,
+    );
     if (count === 0) break;
     filled += count;
   }
   given.refuseIfAborted(signal);
-  return new BufferView(buffer.buffer, buffer.byteOffset, filled);
+  return bytesOf(buffer.subarray(0, filled));
 }
 
 function* readIntoOwn(fd: number, size: number, signal: AbortSignal | undefined): Plan<Buffer> {
@@ -90,7 +114,11 @@ function* readIntoCallers(fd: number, size: number, options: given.Options): Pla
   return filled;
 }
 
-function readInPieces(source: Source, flags: number, options: given.Options): Plan<string | Buffer> {
+function readInPieces(
+  source: Source,
+  flags: number,
+  options: given.Options,
+): Plan<string | Buffer> {
   const { buffer } = options;
   if (buffer !== undefined && typeof buffer !== 'function' && !ArrayBuffer.isView(buffer)) {
     const wanted = ['Function', 'Buffer', 'TypedArray', 'DataView'];

@@ -24,16 +24,19 @@ export type Plan<T> = Generator<Step<unknown>, T, unknown>;
 export type Work<T> = Step<T> | Plan<T>;
 
 type Native = typeof native;
-type CallName = { [Name in keyof Native]: Name extends `${infer Base}Sync` ? Base : never }[keyof Native];
+type CallName = {
+  [Name in keyof Native]: Name extends `${infer Base}Sync` ? Base : never;
+}[keyof Native];
 type Blocking<Name extends CallName> = Native[`${Name}Sync`];
 type NativeFunction = (...args: unknown[]) => unknown;
 type NativePair = readonly [now: NativeFunction, later: NativeFunction];
 
 const pairs: Record<string, NativePair> = {};
-for (const [name, now] of Object.entries(native)) {
+const functions = new Map(Object.entries(native));
+for (const [name, now] of functions) {
   if (!name.endsWith('Sync')) continue;
-  const base = name.slice(0, -'Sync'.length) as CallName;
-  pairs[base] = [now, native[base]] as NativePair;
+  const base = name.slice(0, -'Sync'.length);
+  pairs[base] = [now, functions.get(base)] as NativePair;
 }
 
 class SystemCall<T> extends Step<T> {
@@ -237,7 +240,10 @@ export function takeCallback(args: unknown[]): unknown {
   return callback;
 }
 
-export function callbackForm<T>(name: string, describe: Description<T>): (...args: unknown[]) => void {
+export function callbackForm<T>(
+  name: string,
+  describe: Description<T>,
+): (...args: unknown[]) => void {
   return named(name, describe.length + 1, function (...args: unknown[]): void {
     const given = takeCallback(args);
     const work = describe(...args);

@@ -33,7 +33,10 @@ function remainder(parts: Uint8Array[], written: number): Uint8Array[] {
 }
 
 function writeAll(stream: Shape, parts: Uint8Array[], done: Done, futile = 0): void {
-  if (stream.destroyed) return done(streamErrors.ERR_STREAM_DESTROYED('write'));
+  if (stream.destroyed) {
+    done(streamErrors.ERR_STREAM_DESTROYED('write'));
+    return;
+  }
   const target = stream[file];
   const { calls } = target;
   const wrote: Counted = (error, count) => {
@@ -119,24 +122,27 @@ class Shape extends Writable {
 }
 
 export type WriteStream = Shape;
-export const WriteStream = callable(Shape, function WriteStream(path?: unknown, given?: unknown): unknown {
-  if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
-  const stream = this as Shape;
-  const options = streamOptions(given);
-  const { start, encoding } = options;
-  const first = start === undefined ? start : check.integer('start', start, check.NON_NEGATIVE);
-  const flush = check.boolean('options.flush', options.flush ?? false);
-  const target = new StreamFile(stream, path, options, 'w');
-  if (target.calls.writev) target.require('writev');
-  if (target.calls.write || !target.calls.writev) target.require('write');
-  if (flush) target.require('fsync');
-  stream[file] = target;
-  stream.flush = flush;
-  stream.start = first;
-  stream.pos = first;
-  stream.bytesWritten = 0;
-  options.decodeStrings = true;
-  Writable.call(stream, options);
-  if (encoding) stream.setDefaultEncoding(encoding as string);
-  return undefined;
-});
+export const WriteStream = callable(
+  Shape,
+  function WriteStream(path?: unknown, given?: unknown): unknown {
+    if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
+    const stream = this as Shape;
+    const options = streamOptions(given);
+    const { start, encoding } = options;
+    const first = start === undefined ? start : check.integer('start', start, check.NON_NEGATIVE);
+    const flush = check.boolean('options.flush', options.flush ?? false);
+    const target = new StreamFile(stream, path, options, 'w');
+    if (target.calls.writev) target.require('writev');
+    if (target.calls.write || !target.calls.writev) target.require('write');
+    if (flush) target.require('fsync');
+    stream[file] = target;
+    stream.flush = flush;
+    stream.start = first;
+    stream.pos = first;
+    stream.bytesWritten = 0;
+    options.decodeStrings = true;
+    Writable.call(stream, options);
+    if (encoding) stream.setDefaultEncoding(encoding as string);
+    return undefined;
+  },
+);

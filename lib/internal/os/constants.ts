@@ -101,7 +101,9 @@ export const dlopen = constantTable({
   RTLD_DEEPBIND: 8,
 });
 
-export const signals = Object.freeze(constantTable<Record<string, number>>(Object.fromEntries(signalNumbers)));
+export const signals = Object.freeze(
+  constantTable<Record<string, number>>(Object.fromEntries(signalNumbers)),
+);
 
 export const constants = Object.assign(Object.create(null) as object, {
   UV_UDP_REUSEADDR: 4,

@@ -16,6 +16,10 @@ export function systemError(code: string, summary: string, cause: SystemErrorInf
   const place = path === undefined ? '' : ` ${path}`;
   const message = `${summary}: ${syscall} returned ${info.code} (${info.message})${place}`;
   const error = defineErrors({ [code]: [Error, message] })[code]();
-  Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });
+  Object.defineProperty(error, 'name', {
+    value: 'SystemError',
+    writable: true,
+    configurable: true,
+  });
   return Object.assign(error, { info, errno: info.errno, syscall }, path !== undefined && { path });
 }

@@ -21,8 +21,13 @@ type Forms<Table> = {
     : never;
 };
 
-function promiseForms<Table extends Record<string, Description<unknown>>>(table: Table): Forms<Table> {
-  const forms = Object.entries(table).map(([name, describe]) => [name, promiseForm(name, describe)]);
+function promiseForms<Table extends Record<string, Description<unknown>>>(
+  table: Table,
+): Forms<Table> {
+  const forms = Object.entries(table).map(([name, describe]) => [
+    name,
+    promiseForm(name, describe),
+  ]);
   return Object.fromEntries(forms);
 }
 

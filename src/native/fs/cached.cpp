@@ -3,7 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
+
+#include <algorithm>
 
 namespace gyre::files {
 namespace {
@@ -24,31 +25,54 @@ File open_cached(const Path& path, unsigned flags) {
 // Network and FUSE file systems, which may ask a server at any call, have no block device.
 bool on_local_disk(const struct statx& found) { return found.stx_dev_major != 0; }
 
-bool peek(const File& file, struct statx& found) {
-  return file && ::statx(file.get(), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
-                         STATX_BASIC_STATS | STATX_BTIME, &found) == 0;
+bool is_plain(const struct statx& found) { return on_local_disk(found) && S_ISREG(found.stx_mode); }
+
+bool peek(Descriptor file, struct statx& found) {
+  return file >= 0 && ::statx(file, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+                              STATX_BASIC_STATS | STATX_BTIME, &found) == 0;
 }
 
 }  // namespace
 
 std::optional<Status> cached_status(const Path& path, Links links) {
   struct statx found;
-  if (!peek(open_cached(path, O_PATH | (links == Links::keep ? O_NOFOLLOW : 0)), found)) return {};
+  if (!peek(open_cached(path, O_PATH | (links == Links::keep ? O_NOFOLLOW : 0)).get(), found))
+    return {};
   if (!on_local_disk(found)) return {};
   return to_status(found);
 }
 
-std::optional<Contents> cached_contents(const Path& path, std::size_t limit) {
-  // O_PATH looks without opening. Merely opening a FIFO or a device would have effects.
+std::optional<CachedRead> cached_read(Descriptor file, iovec into, Position position) {
   struct statx found;
-  if (!peek(open_cached(path, O_PATH), found)) return {};
-  if (!on_local_disk(found) || !S_ISREG(found.stx_mode) || found.stx_size > limit) return {};
+  // O_DIRECT waits for the disk whatever it is told.
+  if (!peek(file, found) || !is_plain(found) || (::fcntl(file, F_GETFL) & O_DIRECT) != 0) return {};
+  const std::int64_t offset = std::max<std::int64_t>(position.offset, -1);
+  const ssize_t count = ::preadv2(file, &into, 1, offset, RWF_NOWAIT);
+  if (count < 0) return {};
+  const auto size = static_cast<std::size_t>(count);
+  if (size == into.iov_len) return CachedRead{size, true};
+  // Linux 5.9 and 5.10 could give zero before the end, so only the position is believed.
+  const std::int64_t reached = offset < 0 ? ::lseek(file, 0, SEEK_CUR) : offset + count;
+  return CachedRead{size, std::cmp_greater_equal(reached, found.stx_size)};
+}
 
+std::optional<Contents> CachedReader::read(const Path& path, std::size_t limit) {
+  struct statx found;
+  auto suits = [&](const File& file) {
+    return peek(file.get(), found) && is_plain(found) && found.stx_size <= limit;
+  };
+  const std::size_t hash = std::hash<std::string>()(path.bytes);
+  std::size_t& trusted = trusted_[hash % trusted_.size()];
+  // O_PATH looks without opening. Merely opening a FIFO or a device would have effects.
+  if (std::exchange(trusted, 0) != hash && !suits(open_cached(path, O_PATH))) return {};
   const File file = open_cached(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  if (!suits(file)) return {};
+  trusted = hash;
+
   Contents contents{nullptr, found.stx_size};
-  // The spare byte shows a file that has grown or been replaced since.
-  if (!file || !contents.reserve(contents.size + 1)) return {};
-  const iovec whole{contents.data.get(), contents.size + 1};
+  if (!contents.reserve(contents.size)) return {};
+  // Less than all means that the rest is not in memory.
+  const iovec whole{contents.data.get(), contents.size};
   if (!std::cmp_equal(::preadv2(file.get(), &whole, 1, 0, RWF_NOWAIT), contents.size)) return {};
   return contents;
 }

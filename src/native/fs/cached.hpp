@@ -1,12 +1,30 @@
 // Answers that the kernel has in memory, for a thread that must not wait for a disk or a network.
-// Each gives nothing unless it has the whole answer at once: the caller then makes the blocking call.
+// Each gives nothing if it would have to: the caller then makes the blocking call.
 #pragma once
+
+#include <array>
 
 #include "native/fs/contents.hpp"
 
 namespace gyre::files {
 
 std::optional<Status> cached_status(const Path& path, Links links);
-std::optional<Contents> cached_contents(const Path& path, std::size_t limit);
+
+struct CachedRead {
+  std::size_t count;
+  bool complete;  // Otherwise the rest is on the disk, and a blocking read must go on from `count`.
+};
+
+std::optional<CachedRead> cached_read(Descriptor file, iovec into, Position position);
+
+class CachedReader {
+ public:
+  std::optional<Contents> read(const Path& path, std::size_t limit);
+
+ private:
+  // Hashes of paths that last led to a plain file on a local disk, and so are safe to open without
+  // a look first. That saves a third of the work of reading the same file again.
+  std::array<std::size_t, 4096> trusted_{};
+};
 
 }  // namespace gyre::files

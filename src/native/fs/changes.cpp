@@ -12,7 +12,9 @@ constexpr unsigned appearing = IN_CREATE | IN_MOVED_TO;
 constexpr unsigned vanishing = IN_DELETE | IN_MOVED_FROM | IN_DELETE_SELF | IN_MOVE_SELF;
 
 unsigned bits_of(std::uint32_t mask) {
-  auto bit = [&](unsigned kernel_bits, unsigned ours) { return (mask & kernel_bits) != 0 ? ours : 0; };
+  auto bit = [&](unsigned kernel_bits, unsigned ours) {
+    return (mask & kernel_bits) != 0 ? ours : 0;
+  };
   return bit(altering, Change::altered) | bit(appearing, Change::appeared) |
          bit(vanishing, Change::vanished) | bit(IN_ISDIR, Change::directory) |
          bit(IN_IGNORED, Change::ended) | bit(IN_Q_OVERFLOW, Change::lost);
@@ -32,7 +34,8 @@ Outcome<WatchId> ChangeFeed::add(const Path& path) {
     queue_.emplace(queue);
     watcher_.start(queue, readable);
   }
-  const int watch = ::inotify_add_watch(queue_->get(), path.c_str(), altering | appearing | vanishing);
+  const int watch =
+      ::inotify_add_watch(queue_->get(), path.c_str(), altering | appearing | vanishing);
   if (watch < 0) return failed("watch", path);
   return watch;
 }

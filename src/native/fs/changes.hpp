@@ -39,7 +39,8 @@ class ChangeFeed {
   void on_readable(Events events);
 
   Callback<const Change&> callback_;
-  std::optional<File> queue_;  // Opened with the first watch, and closed after watcher_ has stopped.
+  std::optional<File>
+      queue_;  // Opened with the first watch, and closed after watcher_ has stopped.
   Watcher watcher_;
 };
 

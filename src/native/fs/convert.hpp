@@ -66,7 +66,8 @@ struct Converter<files::Position> : Spelled<"number | bigint"> {
 template <>
 struct Converter<Payload> : Spelled<"string | ArrayBufferView"> {
   static bool from(Runtime& runtime, Value value, Payload& out) {
-    return value->IsString() ? from_js(runtime, value, out.text) : from_js(runtime, value, out.view);
+    return value->IsString() ? from_js(runtime, value, out.text)
+                             : from_js(runtime, value, out.view);
   }
 };
 
@@ -80,8 +81,8 @@ struct Converter<WholeFile> : Spelled<"string | ArrayBuffer | number"> {
       return to_js(runtime, std::string_view(reinterpret_cast<const char*>(data.get()), size));
     }
     auto release = [](void* memory, std::size_t, void*) { std::free(memory); };
-    return v8::ArrayBuffer::New(
-        runtime.isolate(), v8::ArrayBuffer::NewBackingStore(data.release(), size, release, nullptr));
+    return v8::ArrayBuffer::New(runtime.isolate(), v8::ArrayBuffer::NewBackingStore(
+                                                       data.release(), size, release, nullptr));
   }
 };
 
@@ -113,7 +114,8 @@ struct Converter<files::Failure> : Spelled<"Error"> {
     if (path && path->bytes.empty() && !destination) {
       const std::string message =
           std::string(error.name()) + ": " + error.message() + ", " + error.syscall + " ''";
-      std::ignore = made->Set(runtime.context(), intern(isolate, "message"), make_string(isolate, message));
+      std::ignore =
+          made->Set(runtime.context(), intern(isolate, "message"), make_string(isolate, message));
       define(isolate, made, "path", v8::String::Empty(isolate));
     }
     return made;

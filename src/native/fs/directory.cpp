@@ -21,8 +21,8 @@ constexpr int deepest_tree = 4096;
 EntryType type_of(Descriptor directory, const dirent64& record) {
   unsigned type = record.d_type;
   // Not every file system keeps types in its directories.
-  if (struct stat found; type == DT_UNKNOWN &&
-                         ::fstatat(directory, record.d_name, &found, AT_SYMLINK_NOFOLLOW) == 0) {
+  if (struct stat found;
+      type == DT_UNKNOWN && ::fstatat(directory, record.d_name, &found, AT_SYMLINK_NOFOLLOW) == 0) {
     type = IFTODT(found.st_mode);
   }
   switch (type) {
@@ -41,8 +41,8 @@ EntryType type_of(Descriptor directory, const dirent64& record) {
 bool gather(Descriptor directory, std::size_t batch_size, std::size_t enough, Listing& into) {
   const auto batch = std::make_unique_for_overwrite<char[]>(batch_size);
   while (into.size() < enough) {
-    const long size =
-        uninterrupted([&] { return ::syscall(SYS_getdents64, directory, batch.get(), batch_size); });
+    const long size = uninterrupted(
+        [&] { return ::syscall(SYS_getdents64, directory, batch.get(), batch_size); });
     // A directory that has been removed is at its end.
     if (size <= 0) return size == 0 || errno == ENOENT;
     for (long at = 0; at < size;) {

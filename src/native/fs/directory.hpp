@@ -8,7 +8,16 @@
 
 namespace gyre::files {
 
-enum class EntryType : std::uint8_t { unknown, file, directory, link, fifo, socket, character, block };
+enum class EntryType : std::uint8_t {
+  unknown,
+  file,
+  directory,
+  link,
+  fifo,
+  socket,
+  character,
+  block
+};
 
 struct Entry {
   Path name;

@@ -26,9 +26,9 @@ constexpr std::size_t largest_inline_read = std::size_t{128} << 10U;
 
 // Rations the calls that are answered from the kernel's caches on the loop's own thread, so that a
 // program which asks for ten thousand files at once still has the pool read them.
-class InlineBudget final : public js::State {
+class Shortcuts final : public js::State {
  public:
-  explicit InlineBudget(js::Runtime& runtime) : runtime_(runtime) {}
+  explicit Shortcuts(js::Runtime& runtime) : runtime_(runtime) {}
 
   bool spend() {
     if (runtime_.pool().mode() != PoolMode::lanes) return false;
@@ -36,6 +36,8 @@ class InlineBudget final : public js::State {
     if (std::exchange(iteration_, now) != now) spent_ = 0;
     return ++spent_ <= calls_per_iteration;
   }
+
+  files::CachedReader reader;
 
  private:
   static constexpr std::size_t calls_per_iteration = 256;
@@ -91,9 +93,9 @@ Outcome<bool> stat(const Path& path, Links links, bool optional, std::span<doubl
   return std::unexpected(std::move(found.error()));
 }
 
-void stat_later(js::Runtime& runtime, InlineBudget& budget, Path path, Links links, bool optional,
+void stat_later(js::Runtime& runtime, Shortcuts& shortcuts, Path path, Links links, bool optional,
                 js::Held<double> into, bool exact, js::Request<Outcome<bool>> request) {
-  if (auto found = budget.spend() ? files::cached_status(path, links) : std::nullopt) {
+  if (auto found = shortcuts.spend() ? files::cached_status(path, links) : std::nullopt) {
     Cells(into.span(), exact).put_status(*found);
     return answer(runtime, request, Outcome<bool>(true));
   }
@@ -121,11 +123,11 @@ Outcome<WholeFile> read_file(const files::Source& source, int flags, bool as_tex
   });
 }
 
-void read_file_later(js::Runtime& runtime, InlineBudget& budget, files::Source source, int flags,
+void read_file_later(js::Runtime& runtime, Shortcuts& shortcuts, files::Source source, int flags,
                      bool as_text, js::Request<Outcome<WholeFile>> request) {
   const Path* path = std::get_if<Path>(&source);
-  if (path != nullptr && flags == O_RDONLY && budget.spend()) {
-    if (auto contents = files::cached_contents(*path, largest_inline_read)) {
+  if (path != nullptr && flags == O_RDONLY && shortcuts.spend()) {
+    if (auto contents = shortcuts.reader.read(*path, largest_inline_read)) {
       return answer(runtime, request, Outcome<WholeFile>({std::move(*contents), as_text}));
     }
   }
@@ -156,6 +158,25 @@ Outcome<std::size_t> read(Descriptor file, std::span<std::byte> into, std::size_
                           std::size_t length, Position position) {
   const iovec range = part(into, offset, length);
   return files::read(file, {&range, 1}, position);
+}
+
+void read_later(js::Runtime& runtime, Shortcuts& shortcuts, Descriptor file,
+                js::Held<std::byte> into, std::size_t offset, std::size_t length, Position position,
+                js::Request<Outcome<std::size_t>> request) {
+  const iovec range = part(into.span(), offset, length);
+  std::size_t done = 0;
+  if (range.iov_len <= largest_inline_read && shortcuts.spend()) {
+    if (auto cached = files::cached_read(file, range, position)) {
+      if (cached->complete) return answer(runtime, request, Outcome<std::size_t>(cached->count));
+      done = cached->count;
+      if (position.offset >= 0) position.offset += static_cast<std::int64_t>(done);
+    }
+  }
+  js::submit(runtime, lane, request, [=, into = std::move(into)]() -> Outcome<std::size_t> {
+    auto rest = read(file, into.span(), offset + done, length - done, position);
+    if (!rest && done == 0) return rest;
+    return done + rest.value_or(0);
+  });
 }
 
 Outcome<std::size_t> write(Descriptor file, Bytes from, std::size_t offset, std::size_t length,
@@ -225,7 +246,8 @@ std::vector<int> open_flags() { return {O_DIRECTORY, O_NOFOLLOW, O_DIRECT}; }
 void define_fs(js::Module& module) {
   module.blocking<&files::open, lane>("open");
   module.blocking<&files::close, lane>("close");
-  module.blocking<&read, lane>("read");
+  module.function<&read>("readSync");
+  module.function<&read_later>("read");
   module.blocking<&readv, lane>("readv");
   module.blocking<&write, lane>("write");
   module.blocking<&write_text, lane>("writeText");

@@ -23,10 +23,10 @@ namespace {
 struct Identity {
   std::string type, hostname, release, version, machine;
   static constexpr auto fields() {
-    return std::tuple{js::Field{"type", &Identity::type}, js::Field{"hostname", &Identity::hostname},
-                      js::Field{"release", &Identity::release},
-                      js::Field{"version", &Identity::version},
-                      js::Field{"machine", &Identity::machine}};
+    return std::tuple{
+        js::Field{"type", &Identity::type}, js::Field{"hostname", &Identity::hostname},
+        js::Field{"release", &Identity::release}, js::Field{"version", &Identity::version},
+        js::Field{"machine", &Identity::machine}};
   }
 };
 
@@ -69,13 +69,11 @@ struct Address {
   bool internal = false;
   std::optional<std::uint32_t> scope;  // Only IPv6 has one.
   static constexpr auto fields() {
-    return std::tuple{js::Field{"name", &Address::name},
-                      js::Field{"address", &Address::address},
-                      js::Field{"netmask", &Address::netmask},
-                      js::Field{"mac", &Address::mac},
-                      js::Field{"prefix", &Address::prefix},
-                      js::Field{"internal", &Address::internal},
-                      js::Field{"scope", &Address::scope}};
+    return std::tuple{
+        js::Field{"name", &Address::name},       js::Field{"address", &Address::address},
+        js::Field{"netmask", &Address::netmask}, js::Field{"mac", &Address::mac},
+        js::Field{"prefix", &Address::prefix},   js::Field{"internal", &Address::internal},
+        js::Field{"scope", &Address::scope}};
   }
 };
 

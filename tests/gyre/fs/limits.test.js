@@ -9,7 +9,9 @@ const { scratch } = require('../../support/scratch.js');
 test('a cached file still calls back from the loop, after ticks and promises', async (t) => {
   const at = scratch(t, { file: 'x' });
   const order = [];
-  const reading = new Promise((resolve) => fs.readFile(at('file'), () => resolve(order.push('read'))));
+  const reading = new Promise((resolve) =>
+    fs.readFile(at('file'), () => resolve(order.push('read'))),
+  );
   process.nextTick(() => order.push('tick'));
   for (let turn = 0; turn < 10; turn++) await null;
   await new Promise(process.nextTick);
