@@ -4,7 +4,14 @@ import { UTF8 } from 'gyre:internal/buffer/encodings';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { isAnyArrayBuffer } from 'gyre:internal/util/types';
-import { defineInterface, inspectAs, isObject, toDictionary, toSequence, toUsvString } from 'gyre:web/idl';
+import {
+  defineInterface,
+  inspectAs,
+  isObject,
+  toDictionary,
+  toSequence,
+  toUsvString,
+} from 'gyre:web/idl';
 
 const streams = lazy(() => import('gyre:node/stream/web'));
 
@@ -54,7 +61,9 @@ function piecesOf(part: unknown, nativeEndings: boolean): readonly Piece[] {
     return [fromText(nativeEndings ? text.replace(/\r\n?/g, '\n') : text, UTF8)];
   }
   if (part.byteLength === 0) return [];
-  const bytes = isView ? new Uint8Array(part.buffer, part.byteOffset, part.byteLength) : new Uint8Array(part);
+  const bytes = isView
+    ? new Uint8Array(part.buffer, part.byteOffset, part.byteLength)
+    : new Uint8Array(part);
   return [bytes.slice()];
 }
 

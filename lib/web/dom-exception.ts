@@ -34,7 +34,10 @@ const LEGACY: [constant: string, name?: string][] = [
 export class DOMException extends Error {
   readonly #details: { name: string; message: string };
 
-  constructor(message: unknown = '', options: string | { name?: string; cause?: unknown } = 'Error') {
+  constructor(
+    message: unknown = '',
+    options: string | { name?: string; cause?: unknown } = 'Error',
+  ) {
     const hasOptions = isObject(options);
     super(undefined, hasOptions ? options : undefined);
     const name = hasOptions ? (options.name ?? 'Error') : options;

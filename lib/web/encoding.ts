@@ -18,7 +18,10 @@ const encodingErrors = defineErrors({
     TypeError,
     (name: string) => `The encoded data was not valid for encoding ${name}`,
   ],
-  ERR_ENCODING_NOT_SUPPORTED: [RangeError, (label: string) => `The "${label}" encoding is not supported`],
+  ERR_ENCODING_NOT_SUPPORTED: [
+    RangeError,
+    (label: string) => `The "${label}" encoding is not supported`,
+  ],
 });
 
 const NOTHING = new Uint8Array(0);
@@ -92,7 +95,9 @@ function bytesOf(input: unknown): Uint8Array {
     throw errors.ERR_INVALID_ARG_TYPE('input', wanted, input);
   }
   if (input.byteLength === 0) return NOTHING;
-  return isView ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength) : new Uint8Array(input);
+  return isView
+    ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
+    : new Uint8Array(input);
 }
 
 export class TextDecoder {

@@ -78,7 +78,10 @@ export function toSequence(label: string, value: unknown): unknown[] {
 
 const NO_MEMBERS = Object.freeze(Object.create(null));
 
-export function toDictionary<T extends object>(name: string, value: T | null | undefined): Partial<T> {
+export function toDictionary<T extends object>(
+  name: string,
+  value: T | null | undefined,
+): Partial<T> {
   if (value === undefined || value === null) return NO_MEMBERS;
   if (isObject(value)) return value;
   throw errors.ERR_INVALID_ARG_TYPE(name, 'Object', value);

@@ -50,7 +50,9 @@ const singleByteTables = new Map<string, Uint16Array>();
 function singleByte(name: string, fatal: boolean): Decode {
   const table = singleByteTables.getOrInsertComputed(name, () => {
     const character = characterOf(name);
-    return new Uint16Array(256).map((_, byte) => (byte < 0x80 ? byte : character(byte).charCodeAt(0)));
+    return new Uint16Array(256).map((_, byte) =>
+      byte < 0x80 ? byte : character(byte).charCodeAt(0),
+    );
   });
   return (chunk) => {
     if (bytesNative.isAscii(chunk)) return decode(chunk, LATIN1, 0, chunk.length);

@@ -244,7 +244,9 @@ export class URLSearchParams {
     const pairs = pairsOf(this);
     if (depth < 0) return options.stylize('[Object]', 'special');
     const { name } = this.constructor;
-    const items = pairs.map((pair) => pair.map((text) => inspectNested(text, options)).join(' => '));
+    const items = pairs.map((pair) =>
+      pair.map((text) => inspectNested(text, options)).join(' => '),
+    );
     return items.length === 0 ? `${name} {}` : layOut(name, items, options);
   }
 }

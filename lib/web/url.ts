@@ -87,7 +87,10 @@ export class URL {
   /** Set by a change to the parameters, so that many changes cost one serialisation. */
   #pendingQuery: (() => string) | undefined;
 
-  constructor(input: string | URL, base: string | URL | typeof alreadyParsed | undefined = undefined) {
+  constructor(
+    input: string | URL,
+    base: string | URL | typeof alreadyParsed | undefined = undefined,
+  ) {
     if (arguments.length === 0) throw errors.ERR_MISSING_ARGS('url');
     const text = `${input}`;
     this.#layout = base === alreadyParsed ? new Layout(text) : layoutOf(text, optionalString(base));

@@ -2,14 +2,7 @@
 // code for long base64 and hex, and a native call for the rest. Ranges are the caller's to check.
 import type { Buffer } from 'gyre:internal/buffer/buffer';
 import { BASE64, BASE64URL, HEX, UTF8, UTF16LE } from 'gyre:internal/buffer/encodings';
-import {
-  allocate,
-  BufferView,
-  claim,
-  isPoolable,
-  pool,
-  reserve,
-} from 'gyre:internal/buffer/pool';
+import { allocate, BufferView, claim, isPoolable, pool, reserve } from 'gyre:internal/buffer/pool';
 import * as native from 'gyre:native/buffer';
 
 export const MAX_STRING_LENGTH = 2 ** 29 - 24;

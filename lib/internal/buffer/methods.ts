@@ -62,7 +62,11 @@ function search(
   } else if (isUint8Array(needle)) {
     size = needle.length;
   } else if (typeof needle !== 'number') {
-    throw errors.ERR_INVALID_ARG_TYPE('value', ['number', 'string', 'Buffer', 'Uint8Array'], needle);
+    throw errors.ERR_INVALID_ARG_TYPE(
+      'value',
+      ['number', 'string', 'Buffer', 'Uint8Array'],
+      needle,
+    );
   }
 
   let end = limit === undefined ? length : Math.max(Math.min(Math.trunc(Number(limit)), length), 0);
@@ -77,7 +81,8 @@ function search(
 
   if (typeof needle === 'number') return native.findByte(bytes, start, end, needle & 0xff, last);
   if (id === UTF16LE) start -= start % 2;
-  if (typeof needle === 'string') return native.findText(bytes, start, end, needle, id as number, last);
+  if (typeof needle === 'string')
+    return native.findText(bytes, start, end, needle, id as number, last);
   if (id !== UTF16LE) return native.find(bytes, start, end, needle, last, 1);
   return native.find(bytes, start, end, needle.subarray(0, size - (size % 2)), last, 2);
 }
@@ -95,7 +100,13 @@ export const byteMethods = {
     return subarray.call(this, start, end);
   },
 
-  copy(this: Uint8Array, target: Uint8Array, targetStart = 0, sourceStart = 0, sourceEnd?: number): number {
+  copy(
+    this: Uint8Array,
+    target: Uint8Array,
+    targetStart = 0,
+    sourceStart = 0,
+    sourceEnd?: number,
+  ): number {
     if (!ArrayBuffer.isView(this)) checkBytes('source', this);
     if (!ArrayBuffer.isView(target)) checkBytes('target', target);
     const length = this.byteLength;
@@ -139,7 +150,13 @@ export const byteMethods = {
     );
   },
 
-  fill(this: Buffer, value: unknown, offset?: number | string, end?: number | string, encoding?: string): Buffer {
+  fill(
+    this: Buffer,
+    value: unknown,
+    offset?: number | string,
+    end?: number | string,
+    encoding?: string,
+  ): Buffer {
     const { length } = this;
     if (typeof value === 'string' && (typeof offset === 'string' || typeof end === 'string')) {
       const start = typeof offset === 'string' ? 0 : offset;
@@ -157,15 +174,33 @@ export const byteMethods = {
     return this;
   },
 
-  indexOf(this: Uint8Array, value: Needle, start?: unknown, end?: unknown, encoding?: string): number {
+  indexOf(
+    this: Uint8Array,
+    value: Needle,
+    start?: unknown,
+    end?: unknown,
+    encoding?: string,
+  ): number {
     return search(false, this, value, start, end, encoding);
   },
 
-  lastIndexOf(this: Uint8Array, value: Needle, start?: unknown, end?: unknown, encoding?: string): number {
+  lastIndexOf(
+    this: Uint8Array,
+    value: Needle,
+    start?: unknown,
+    end?: unknown,
+    encoding?: string,
+  ): number {
     return search(true, this, value, start, end, encoding);
   },
 
-  includes(this: Uint8Array, value: Needle, start?: unknown, end?: unknown, encoding?: string): boolean {
+  includes(
+    this: Uint8Array,
+    value: Needle,
+    start?: unknown,
+    end?: unknown,
+    encoding?: string,
+  ): boolean {
     return search(false, this, value, start, end, encoding) !== -1;
   },
 

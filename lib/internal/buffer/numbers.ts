@@ -21,7 +21,9 @@ function refuseOffset(offset: number, last: number): never {
 /** Returns the offset if `size` bytes lie there. */
 function at(bytes: Bytes, offset: number, size: number): number {
   const inside =
-    typeof offset === 'number' && bytes[offset] !== undefined && bytes[offset + size - 1] !== undefined;
+    typeof offset === 'number' &&
+    bytes[offset] !== undefined &&
+    bytes[offset + size - 1] !== undefined;
   return inside ? offset : refuseOffset(offset, bytes.length - size);
 }
 
@@ -75,7 +77,13 @@ function load64(bytes: Bytes, i: number, little: boolean): DataView {
   return word;
 }
 
-function getInteger(bytes: Bytes, offset: number, size: number, little: boolean, signed: boolean): number {
+function getInteger(
+  bytes: Bytes,
+  offset: number,
+  size: number,
+  little: boolean,
+  signed: boolean,
+): number {
   at(bytes, offset, checkWidth(offset, size));
   const top = bytes[little ? offset + size - 1 : offset];
   let value = signed ? (top << 24) >> 24 : top;
@@ -123,7 +131,14 @@ function putBig(bytes: Bytes, value: bigint, offset: number, little: boolean): n
   return putWord(bytes, at(bytes, offset, 8), little);
 }
 
-function putInteger(bytes: Bytes, value: number, offset: number, size: number, little: boolean, signed: boolean): number {
+function putInteger(
+  bytes: Bytes,
+  value: number,
+  offset: number,
+  size: number,
+  little: boolean,
+  signed: boolean,
+): number {
   const limit = 2 ** (8 * checkWidth(offset, size) - (signed ? 1 : 0));
   let rest = Math.trunc(within(value, signed ? -limit : 0, limit - 1));
   at(bytes, offset, size);

@@ -11,7 +11,7 @@ interface ViewConstructor {
 
 /** Makes Buffers without the checks and the warning of `new Buffer`, whose prototype it shares. */
 export const BufferView = class Buffer extends Uint8Array {
-  // biome-ignore lint/complexity/noUselessConstructor: the implicit one spreads, which is slower.
+  // The implicit constructor spreads its arguments, which is slower.
   constructor(memory: ArrayBuffer, offset?: number, length?: number) {
     super(memory, offset, length);
   }

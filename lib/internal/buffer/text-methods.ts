@@ -17,7 +17,13 @@ const terse = defineErrors({
   ERR_OUT_OF_RANGE: [RangeError, 'Index out of range'],
 });
 
-function writeText(bytes: Uint8Array, text: string, id: number, start: number, end: number): number {
+function writeText(
+  bytes: Uint8Array,
+  text: string,
+  id: number,
+  start: number,
+  end: number,
+): number {
   if (typeof text !== 'string') throw terse.ERR_INVALID_ARG_TYPE();
   return encode(text, id, bytes, start, end);
 }
@@ -46,7 +52,8 @@ export const textMethods = {
       return writeText(this, text, checkedEncodingId(offset), 0, size);
     }
     const start = checkIndex('offset', offset, size);
-    if (typeof length === 'string') return writeText(this, text, checkedEncodingId(length), start, size);
+    if (typeof length === 'string')
+      return writeText(this, text, checkedEncodingId(length), start, size);
     const room = length === undefined ? size : checkIndex('length', length, size);
     const id = checkedEncodingId(encoding || undefined);
     return writeText(this, text, id, start, Math.min(start + room, size));
@@ -73,7 +80,8 @@ function writer(id: number): Writer {
     const start = Math.trunc(offset) || 0;
     if (start < 0 || start > size) throw errors.ERR_BUFFER_OUT_OF_BOUNDS('offset');
     const end = length === undefined ? size : start + (Math.trunc(length) || 0);
-    if (end < start || (end > size && id < UTF16LE)) throw errors.ERR_BUFFER_OUT_OF_BOUNDS('length');
+    if (end < start || (end > size && id < UTF16LE))
+      throw errors.ERR_BUFFER_OUT_OF_BOUNDS('length');
     return writeText(this, text, id, start, Math.min(end, size));
   };
 }

@@ -69,7 +69,9 @@ export function lastName(path: string, floor: number, isSeparator: IsSeparator):
 /** A name keeps a suffix that is all of it, unless that is the whole path too. */
 export function withoutSuffix(name: string, path: string, suffix: string): string {
   if (suffix === path) return '';
-  return name !== suffix && name.endsWith(suffix) ? name.slice(0, name.length - suffix.length) : name;
+  return name !== suffix && name.endsWith(suffix)
+    ? name.slice(0, name.length - suffix.length)
+    : name;
 }
 
 export function extensionOf(name: string): string {
@@ -77,7 +79,11 @@ export function extensionOf(name: string): string {
   return dot <= 0 || name === '..' ? '' : name.slice(dot);
 }
 
-export function parseAfterRoot(path: string, rootEnd: number, isSeparator: IsSeparator): ParsedPath {
+export function parseAfterRoot(
+  path: string,
+  rootEnd: number,
+  isSeparator: IsSeparator,
+): ParsedPath {
   const end = lastNameEnd(path, rootEnd, isSeparator);
   const start = nameStart(path, rootEnd, end, isSeparator);
   const root = path.slice(0, rootEnd);

@@ -104,7 +104,9 @@ export function relative(from: string, to: string): string {
   while (shared < here.length && here[shared].toLowerCase() === there[shared]?.toLowerCase()) {
     shared++;
   }
-  return shared === 0 && here.length > 0 && there.length > 0 ? target : syntax.route(here, there, shared, sep);
+  return shared === 0 && here.length > 0 && there.length > 0
+    ? target
+    : syntax.route(here, there, shared, sep);
 }
 
 export function toNamespacedPath(path: string): string {

@@ -39,14 +39,18 @@ export function formatURL(url: URL, options: FormatOptions | undefined): string 
   return `${head}${host}${href.slice(hostStart + hostname.length)}`;
 }
 
-export interface HttpOptions extends Pick<URL, 'protocol' | 'hostname' | 'hash' | 'search' | 'pathname' | 'href'> {
+export interface HttpOptions
+  extends Pick<URL, 'protocol' | 'hostname' | 'hash' | 'search' | 'pathname' | 'href'> {
   path: string;
   port?: number;
   auth?: string;
 }
 
 export function urlToHttpOptions(url: URL): HttpOptions {
-  const { protocol, hash, search, pathname, href, port, username, password } = check.object('url', url);
+  const { protocol, hash, search, pathname, href, port, username, password } = check.object(
+    'url',
+    url,
+  );
   const hostname = url.hostname?.startsWith('[') ? url.hostname.slice(1, -1) : url.hostname;
   const path = `${pathname || ''}${search || ''}`;
   // Programs hang options of their own on a URL.

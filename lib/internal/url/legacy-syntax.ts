@@ -94,7 +94,12 @@ function readPathOnwards(parts: Parts, text: string, parseQuery: boolean): void 
 /** A request's target, as servers parse all day. It is taken as it is, with nothing escaped. */
 const REQUEST_TARGET = /^\/(?!\/\/)[^\s?#@]*(?:\?[^\s#]*)?$/;
 
-export function read(parts: Parts, url: string, parseQuery: boolean, slashesStartHost: boolean): void {
+export function read(
+  parts: Parts,
+  url: string,
+  parseQuery: boolean,
+  slashesStartHost: boolean,
+): void {
   let rest = tidied(url);
   if (!slashesStartHost && REQUEST_TARGET.test(rest)) {
     readPathOnwards(parts, rest, parseQuery);

@@ -59,7 +59,7 @@ export const Url = callable(Methods, function Url(this: Methods) {
 }) as unknown as new () => Url;
 
 function toUrl(url: string | Url, parseQuery?: boolean, slashesStartHost?: boolean): Url {
-  return url instanceof Url ? url : new Url().parse(url, parseQuery, slashesStartHost);
+  return url instanceof Url ? url : new Url().parse(url as string, parseQuery, slashesStartHost);
 }
 
 export function parse(url: string | Url, parseQuery?: boolean, slashesStartHost?: boolean): Url {

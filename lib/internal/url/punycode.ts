@@ -23,7 +23,8 @@ function nextBias(number: number, length: number, isFirst: boolean): number {
   let scaled = Math.floor(number / (isFirst ? 700 : 2));
   scaled += Math.floor(scaled / length);
   let places = 0;
-  for (; scaled > ((BASE - 1) * MAX_THRESHOLD) / 2; places++) scaled = Math.floor(scaled / (BASE - 1));
+  for (; scaled > ((BASE - 1) * MAX_THRESHOLD) / 2; places++)
+    scaled = Math.floor(scaled / (BASE - 1));
   return BASE * places + Math.floor((BASE * scaled) / (scaled + 38));
 }
 
@@ -97,7 +98,9 @@ function convertLabels(name: string, convert: (label: string) => string): string
 }
 
 export function toASCII(name: string): string {
-  return convertLabels(name, (label) => (/[\x80-\uffff]/.test(label) ? PREFIX + encode(label) : label));
+  return convertLabels(name, (label) =>
+    /[\x80-\uffff]/.test(label) ? PREFIX + encode(label) : label,
+  );
 }
 
 export function toUnicode(name: string): string {

@@ -38,7 +38,8 @@ function unescapeBuffer(text: string, plusIsSpace?: boolean): Buffer {
 
 function spell(value: unknown): string {
   if (typeof value === 'string') return value;
-  const printable = typeof value === 'bigint' || typeof value === 'boolean' || Number.isFinite(value);
+  const printable =
+    typeof value === 'bigint' || typeof value === 'boolean' || Number.isFinite(value);
   return printable ? `${value}` : '';
 }
 
@@ -55,7 +56,8 @@ function stringify(
   for (const key of Object.keys(fields)) {
     const value: unknown = Reflect.get(fields, key);
     const lead = `${encode(key)}${equals || '='}`;
-    for (const item of Array.isArray(value) ? value : [value]) pairs.push(lead + encode(spell(item)));
+    for (const item of Array.isArray(value) ? value : [value])
+      pairs.push(lead + encode(spell(item)));
   }
   return pairs.join(separator || '&');
 }

@@ -20,7 +20,9 @@ GYRE_AVX2 __m128i load16(const void* from) {
 GYRE_AVX2 __m256i load32(const void* from) {
   return _mm256_loadu_si256(static_cast<const __m256i*>(from));
 }
-GYRE_AVX2 void store16(void* to, __m128i value) { _mm_storeu_si128(static_cast<__m128i*>(to), value); }
+GYRE_AVX2 void store16(void* to, __m128i value) {
+  _mm_storeu_si128(static_cast<__m128i*>(to), value);
+}
 
 // The compiler's own vector types, which let the arithmetic be written with operators.
 using Bytes = std::uint8_t __attribute__((vector_size(16)));
@@ -60,7 +62,8 @@ GYRE_AVX2 inline unsigned character_ends(Bytes bytes) {
   const auto surrogate = (previous == 0xed) & (bytes >= 0xa0);
   const bool known = (owed & 0xffff) == bits((bytes & 0xc0) == 0x80) &&
                      bits(overlong | surrogate | (bytes >= 0xf0)) == 0;
-  if (!known) [[unlikely]] return 0;
+  if (!known) [[unlikely]]
+    return 0;
   return ~(owed >> 1) & 0xffff;
 }
 

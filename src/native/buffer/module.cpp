@@ -1,5 +1,5 @@
-// gyre:native/buffer: the loops behind Buffer. Every range is cut to the memory that is there, since
-// a buffer can shrink after the library has checked it.
+// gyre:native/buffer: the loops behind Buffer. Every range is cut to the memory that is there,
+// since a buffer can shrink after the library has checked it.
 #include "engine/module.hpp"
 
 #include <cstring>
@@ -103,7 +103,8 @@ std::ptrdiff_t find(Source haystack, std::size_t start, std::size_t end, Source 
   if (needle.empty() || step == 0) return -1;
   for (;;) {
     const std::string_view rest = chars(window(haystack, start, end));
-    const std::size_t found = backward ? rest.rfind(chars(needle)) : find_first(rest, chars(needle));
+    const std::size_t found =
+        backward ? rest.rfind(chars(needle)) : find_first(rest, chars(needle));
     if (found == std::string_view::npos) return -1;
     const std::size_t at = start + found;
     if (at % step == 0) return static_cast<std::ptrdiff_t>(at);

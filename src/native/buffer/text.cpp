@@ -99,7 +99,8 @@ std::size_t encode(v8::Isolate* isolate, String text, Encoding encoding,
   switch (encoding) {
     case Encoding::latin1:
     case Encoding::ascii: {
-      const auto size = static_cast<std::uint32_t>(std::min<std::size_t>(text->Length(), into.size()));
+      const auto size =
+          static_cast<std::uint32_t>(std::min<std::size_t>(text->Length(), into.size()));
       text->WriteOneByteV2(isolate, 0, size, reinterpret_cast<std::uint8_t*>(into.data()));
       return size;
     }
@@ -124,7 +125,8 @@ Value decode(v8::Isolate* isolate, std::span<const std::byte> source, Encoding e
     case Encoding::ascii:
       if (ascii_prefix(bytes) == size) return decode_latin1(isolate, bytes);
       return build_string<char>(isolate, size, [&](char* out) {
-        return std::ranges::transform(bytes, out, [](std::uint8_t byte) { return byte & 0x7f; }).out;
+        return std::ranges::transform(bytes, out, [](std::uint8_t byte) { return byte & 0x7f; })
+            .out;
       });
     case Encoding::utf16le:
       // Copied, since the bytes may be at an odd address.
@@ -136,7 +138,8 @@ Value decode(v8::Isolate* isolate, std::span<const std::byte> source, Encoding e
     case Encoding::base64url:
       return build_string<char>(isolate, (size + 2) / 3 * 4, [&](char* out) {
         const bool standard = encoding == Encoding::base64;
-        return radix::write_base64(bytes, standard ? radix::base64 : radix::base64url, standard, out);
+        return radix::write_base64(bytes, standard ? radix::base64 : radix::base64url, standard,
+                                   out);
       });
     case Encoding::hex:
       return build_string<char>(isolate, size * 2,

@@ -32,7 +32,8 @@ bool are_eight_ascii(const std::uint8_t* bytes) {
   const std::uint8_t lead = *next++;
   char32_t point = 0;
   auto take = [&](std::uint8_t lowest = 0x80, std::uint8_t highest = 0xbf) {
-    if (next == end || *next < lowest || *next > highest) [[unlikely]] return false;
+    if (next == end || *next < lowest || *next > highest) [[unlikely]]
+      return false;
     point = point << 6 | (*next++ & 0x3f);
     return true;
   };

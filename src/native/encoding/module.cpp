@@ -68,7 +68,8 @@ std::u16string look_up(std::span<const std::byte> bytes, std::span<const std::by
   std::array<char16_t, 256> units{};
   std::memcpy(units.data(), table.data(), std::min(table.size(), sizeof units));
   std::u16string text(bytes.size(), 0);
-  std::ranges::transform(octets(bytes), text.begin(), [&](std::uint8_t byte) { return units[byte]; });
+  std::ranges::transform(octets(bytes), text.begin(),
+                         [&](std::uint8_t byte) { return units[byte]; });
   return text;
 }
 

@@ -141,8 +141,8 @@ std::string convert_domain(std::string_view domain, decltype(uidna_nameToASCII_U
   // Immutable, so every thread may share it.
   static const UIDNA* const idna = [] {
     UErrorCode status = U_ZERO_ERROR;
-    return uidna_openUTS46(UIDNA_CHECK_BIDI | UIDNA_CHECK_CONTEXTJ | UIDNA_NONTRANSITIONAL_TO_ASCII |
-                               UIDNA_NONTRANSITIONAL_TO_UNICODE,
+    return uidna_openUTS46(UIDNA_CHECK_BIDI | UIDNA_CHECK_CONTEXTJ |
+                               UIDNA_NONTRANSITIONAL_TO_ASCII | UIDNA_NONTRANSITIONAL_TO_UNICODE,
                            &status);
   }();
   // ICU cannot be told to skip the checks of hyphens and lengths.

@@ -23,7 +23,8 @@ class Parser final : public js::State {
     const js::EncodedText text(isolate_, input, Encoding::utf8);
     if (!read(text.chars(), base)) return {v8::Undefined(isolate_)};
     serialize(offsets);
-    return {href_ == text.chars() ? js::Value(input) : js::make_string(isolate_, js::Latin1{href_})};
+    return {href_ == text.chars() ? js::Value(input)
+                                  : js::make_string(isolate_, js::Latin1{href_})};
   }
 
   bool can_parse(String input, std::optional<String> base) {

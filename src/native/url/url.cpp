@@ -43,7 +43,9 @@ std::optional<std::string_view> cut(std::string_view& text, std::size_t at) {
 // The length of the scheme that the text starts with, or zero. A colon may or may not follow.
 std::size_t scheme_length(std::string_view text) {
   if (text.empty() || !is_letter(text[0])) return 0;
-  auto fits = [](char c) { return is_letter(c) || is_digit(c) || c == '+' || c == '-' || c == '.'; };
+  auto fits = [](char c) {
+    return is_letter(c) || is_digit(c) || c == '+' || c == '-' || c == '.';
+  };
   return std::ranges::find_if_not(text, fits) - text.begin();
 }
 

@@ -11,7 +11,9 @@ test('pooled buffers are aligned, never overlap, and cannot be detached', () => 
     (size, byte) => Buffer.from(String.fromCharCode(byte).repeat(size)),
     (size, byte) => Buffer.concat([Buffer.alloc(size + 3, byte)], size),
   ];
-  const made = random.array(600, (index) => random.pick(makers)(random.integer(1, 900), index % 128));
+  const made = random.array(600, (index) =>
+    random.pick(makers)(random.integer(1, 900), index % 128),
+  );
   for (const [index, buffer] of made.entries()) {
     assert.strictEqual(buffer.byteOffset % 8, 0);
     assert.ok(buffer.equals(new Uint8Array(buffer.length).fill(index % 128)));
@@ -52,7 +54,11 @@ test('searches agree with those of strings', () => {
   for (let round = 0; round < 500; round++) {
     const [text, needle] = [anyText(12), anyText(random.integer(0, 3))];
     const from = random.integer(0, 14);
-    const form = random.pick([needle, Buffer.from(needle), needle.length === 1 ? needle.charCodeAt(0) : needle]);
+    const form = random.pick([
+      needle,
+      Buffer.from(needle),
+      needle.length === 1 ? needle.charCodeAt(0) : needle,
+    ]);
     for (const method of ['indexOf', 'lastIndexOf']) {
       assert.strictEqual(Buffer.from(text)[method](form, from), text[method](needle, from));
     }

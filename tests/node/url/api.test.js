@@ -84,7 +84,10 @@ test('url.resolve keeps credentials only for the same host', () => {
 test('querystring reads what it writes, up to maxKeys', () => {
   const fields = { 'a b': ['1', '&='], é: '+', ['__proto__']: 'x' };
   assert.deepStrictEqual({ ...querystring.parse(querystring.stringify(fields)) }, fields);
-  assert.deepStrictEqual({ ...querystring.parse('a=>1;;b=>%zz', ';;', '=>') }, { a: '1', b: '%zz' });
+  assert.deepStrictEqual(
+    { ...querystring.parse('a=>1;;b=>%zz', ';;', '=>') },
+    { a: '1', b: '%zz' },
+  );
   assert.strictEqual(querystring.parse('a&'.repeat(5000)).a.length, 1000);
 });
 
@@ -92,7 +95,9 @@ test('punycode agrees with IDNA, and decodes what it encodes', () => {
   const punycode = require('node:punycode');
   const random = makeRandom();
   for (let round = 0; round < 200; round++) {
-    const label = random.array(random.integer(1, 12), () => random.pick([...'abüñя日本😀'])).join('');
+    const label = random
+      .array(random.integer(1, 12), () => random.pick([...'abüñя日本😀']))
+      .join('');
     assert.strictEqual(punycode.toASCII(label), url.domainToASCII(label));
     assert.strictEqual(punycode.decode(punycode.encode(label)), label);
   }

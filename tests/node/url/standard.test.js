@@ -7,15 +7,27 @@ const { makeRandom } = require('../../support/random.js');
 const ROUNDS = Number(process.env.GYRE_ROUNDS ?? 1500);
 const SETTABLE = 'protocol username password host hostname port pathname search hash'.split(' ');
 
-const SCHEMES = ['http:', 'HTTPS:', 'ws:', 'ftp:', 'file:', 'git+x:', 'data:', 'blob:http:', '', ''];
+const SCHEMES = [
+  'http:',
+  'HTTPS:',
+  'ws:',
+  'ftp:',
+  'file:',
+  'git+x:',
+  'data:',
+  'blob:http:',
+  '',
+  '',
+];
 const SLASHES = ['//', '//', '//', '/', '', '///', '\\\\', '/\\'];
 const USERS = ['', '', '', 'u@', 'u:p@', ':@', 'a@b:c:d@', 'é ;@'];
-const HOSTS = `example.com EX%41mple.com. localhost bücher.de faß.de Ｇｏ。com a\u200db xn--ls8h.la אa.com
+const HOSTS =
+  `example.com EX%41mple.com. localhost bücher.de faß.de Ｇｏ。com a\u200db xn--ls8h.la אa.com
   127.1 0x7f.0.0.01 1.2.3.4. 1.2.3.4.5 256.1 4294967295 4294967296 a.09 a.0x 1..2 0X10 a_b a%2fb a^b %ff
   [::] [::1] [1:0:0:2:0:0:0:3] [A:b:c:d:e:f:0:1] [::ffff:1.2.3.4] [::1.02.3.4] [1::2::3] [1:2] [:1] [::
   [1:2:3:4:5:6:7::] [12345::] C: c|`
-  .split(/\s+/)
-  .concat('', 'example.com', 'example.com', 'a.b');
+    .split(/\s+/)
+    .concat('', 'example.com', 'example.com', 'a.b');
 const PORTS = ['', '', '', '', ':', ':80', ':0443', ':8080', ':65535', ':65536', ':1x', ':-1'];
 const PIECES = [
   ...'///\\.?#:@ %|^`{\'"<[=&aZ1\t\n\0é',

@@ -21,7 +21,9 @@ test('TextDecoder reads each kind of encoding, however the bytes are cut', () =>
     const decoder = new TextDecoder(label);
     const bytes = Buffer.from(hex, 'hex');
     for (let longest = 1; longest <= bytes.length; longest++) {
-      const pieces = random.split(bytes, longest).map((cut) => decoder.decode(cut, { stream: true }));
+      const pieces = random
+        .split(bytes, longest)
+        .map((cut) => decoder.decode(cut, { stream: true }));
       assert.strictEqual(pieces.join('') + decoder.decode(), text, label);
     }
   }
@@ -40,7 +42,10 @@ test('a fatal TextDecoder throws, and then starts afresh', () => {
 test('TextEncoder gives bytes of their own, and writes only whole characters', () => {
   const encoder = new TextEncoder();
   assert.deepStrictEqual(new Uint8Array(encoder.encode('é').buffer), Uint8Array.of(0xc3, 0xa9));
-  assert.deepStrictEqual({ ...encoder.encodeInto('a😀😀', new Uint8Array(8)) }, { read: 3, written: 5 });
+  assert.deepStrictEqual(
+    { ...encoder.encodeInto('a😀😀', new Uint8Array(8)) },
+    { read: 3, written: 5 },
+  );
 });
 
 test('a Blob copies its parts, and slices across them', async () => {
