@@ -31,6 +31,6 @@ export function textOfCallTo(callee: unknown): string | undefined {
   Error.captureStackTrace(probe, callee);
   Reflect.set(Error, 'stackTraceLimit', limit);
   const site = engine.siteOf(probe);
-  if (site === undefined || site.file.startsWith('gyre:') || site.source === '') return undefined;
+  if (site === undefined || site.file.startsWith('node:') || site.source === '') return undefined;
   return site.source.slice(calleeStart(site.source, site.start), callEnd(site.source, site.start));
 }

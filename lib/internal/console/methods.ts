@@ -96,7 +96,8 @@ export function consoleMethods(self: ConsoleMethods, out: Output, err: Output, g
     trace(...args) {
       const holder = { name: 'Trace', message: formatList(err.style(), args), stack: '' };
       Error.captureStackTrace(holder, methods.trace);
-      self.error(holder.stack);
+      // An instance's method comes here through Console.prototype.
+      self.error(`${holder.stack}`.replace(/\n.*node:internal\/console\/console:.*/, ''));
     },
     assert(condition, ...data) {
       if (condition) return;

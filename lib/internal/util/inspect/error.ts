@@ -85,7 +85,7 @@ function withoutRepeats(frames: string[], stylize: Stylize): string[] {
 /** Dims the runtime's frames and the working directory, and underlines the names of packages. */
 function highlighted(frame: string, cwd: string | undefined, stylize: Stylize): string {
   const dim = (text: string): string => stylize(text, 'undefined');
-  if (/^ {4}at (?:[^/\\(]+ \(|)(?:node|gyre):.+:\d+:\d+\)?$/.test(frame)) return dim(frame);
+  if (/^ {4}at (?:[^/\\(]+ \(|)node:.+:\d+:\d+\)?$/.test(frame)) return dim(frame);
   const marked = frame.replace(/(?<=node_modules[/\\])(?:@[^/\\]+[/\\])?[^/\\]+/g, (name) => stylize(name, 'module'));
   if (cwd === undefined) return marked;
   const directory = new RegExp(`(\\(?)((?:file://)?${RegExp.escape(cwd)}[/\\\\])(.*?)(\\)?)$`);
@@ -122,8 +122,8 @@ export function errorOutline(error: Error, name: Name, own: Key[], printer: Prin
 
   const keys = own.filter((key) => {
     if (printer.settings.showHidden || (key !== 'name' && key !== 'message' && key !== 'stack')) return true;
-    const text = attempt(() => error[key]);
-    return typeof text !== 'string' || !stack.includes(text);
+    const value: unknown = attempt(() => error[key]);
+    return Object(value) === value || !stack.includes(String(value));
   });
   if ('cause' in error && !keys.includes('cause')) keys.push('cause');
   const gathers = Object.hasOwn(error, 'errors') && Array.isArray(attempt(() => (error as AggregateError).errors));

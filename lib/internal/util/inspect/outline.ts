@@ -21,6 +21,8 @@ export interface Outline {
   keys: Key[];
   /** The items are in order, and may be set in columns. */
   isList?: boolean;
+  /** Past the depth asked for, the head stands for the object. */
+  showsWhenDeep?: boolean;
 }
 
 const mapSize = intrinsicGetter<number>(Map.prototype, 'size');
@@ -149,7 +151,8 @@ export function outlineOf(value: object, name: Name, printer: Printer, level: nu
     case 'RegExp': {
       const readable = name.maker === null ? new RegExp(value as RegExp) : value;
       const text = RegExp.prototype.toString.call(readable);
-      return { head: unusual(name.title(kind), kind) + text, role: 'regexp', keys };
+      const head = printer.settings.stylize(unusual(name.title(kind), kind) + text, 'regexp');
+      return { head, showsWhenDeep: true, keys };
     }
     case 'Map':
     case 'Set': {

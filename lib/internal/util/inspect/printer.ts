@@ -122,7 +122,7 @@ export class Printer {
       return role === undefined ? head : stylize(head, role);
     }
     if (tooDeep) {
-      if (role === 'regexp') return stylize(head, role);
+      if (outline.showsWhenDeep) return head;
       const title = name.titleOf(value);
       return this.special(name.maker === null ? title : `[${title}]`);
     }
