@@ -88,13 +88,21 @@ interface Half {
   done: boolean;
 }
 
+function isReadOut(stream: AnyStream): boolean {
+  return hasEnded(stream) || isEmptied(stream._readableState);
+}
+
+function isWrittenOut(stream: AnyStream): boolean {
+  return hasFinished(stream) || isEmptied(stream._writableState);
+}
+
 function closeError(stream: AnyStream, reading: Half, writing: Half): unknown {
   const error = errorOf(stream);
   if (error && error !== true) return error;
   const pausable = hasReadingSide(stream) && has(stream, 'pause', 'resume');
   const cutShort =
-    (reading.awaited && !reading.done && pausable && !hasEnded(stream)) ||
-    (writing.awaited && !writing.done && !hasFinished(stream));
+    (reading.awaited && !reading.done && pausable && !isReadOut(stream)) ||
+    (writing.awaited && !writing.done && !isWrittenOut(stream));
   return cutShort ? streamErrors.ERR_STREAM_PREMATURE_CLOSE() : undefined;
 }
 
@@ -116,12 +124,12 @@ function watchNodeStream(watch: Watch, stream: AnyStream, options: FinishedOptio
   const reading: Half = {
     name: 'readable',
     awaited: options.readable ?? reads,
-    done: reads && (hasEnded(stream) || isEmptied(stream._readableState)),
+    done: reads && isReadOut(stream),
   };
   const writing: Half = {
     name: 'writable',
     awaited: options.writable ?? writes,
-    done: writes && (hasFinished(stream) || isEmptied(stream._writableState)),
+    done: writes && isWrittenOut(stream),
   };
   // When the whole stream is awaited and will close, 'close' is the better moment.
   let closes = willClose(stream) && reading.awaited === reads && writing.awaited === writes;
@@ -141,6 +149,12 @@ function watchNodeStream(watch: Watch, stream: AnyStream, options: FinishedOptio
   const onClose = (): void => report(closeError(stream, reading, writing));
 
   const { listening } = watch;
+  if (isClosed(stream)) {
+    // Its error may still be on the way.
+    if (options.error !== false) listening.add(stream, 'error', () => {});
+    nextTick(onClose);
+    return;
+  }
   if (isClientRequest(stream)) {
     const followInner = (): void => stream.req && listening.add(stream.req, 'finish', onFinish);
     listening.add(stream, 'complete', onFinish);
@@ -159,10 +173,6 @@ function watchNodeStream(watch: Watch, stream: AnyStream, options: FinishedOptio
   if (options.error !== false) listening.add(stream, 'error', (error) => watch.report(error));
   listening.add(stream, 'close', onClose);
 
-  if (isClosed(stream)) {
-    nextTick(onClose);
-    return;
-  }
   if (isOver(stream, reading, writing, closes)) {
     nextTick(() => report(errorOf(stream) === true ? undefined : errorOf(stream)));
   }

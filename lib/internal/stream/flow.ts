@@ -288,6 +288,7 @@ function endOtherSide(stream: MaybeDuplex): void {
 
 export function resume(stream: Readable, state: ReadableState): void {
   let { flags } = state;
+  if (flags & DESTROYED) return;
   if ((flags & FLOWING) === 0) {
     // A 'readable' listener keeps control, though the source is still prompted.
     flags = (flags & ~HALTED) | (flags & READABLE_LISTENER ? HALTED : FLOWING);
@@ -306,6 +307,7 @@ function startFlow(stream: Readable, state: ReadableState): void {
 }
 
 export function pause(stream: Readable, state: ReadableState): void {
+  if (state.flags & DESTROYED) return;
   if ((state.flags & HALTED) === 0) {
     state.flags = (state.flags & ~FLOWING) | HALTED;
     stream.emit('pause');
@@ -322,8 +324,8 @@ export function gainDataListener(stream: Readable, state: ReadableState): void {
 export function gainReadableListener(stream: Readable, state: ReadableState): void {
   if (state.flags & (END_EMITTED | READABLE_LISTENER)) return;
   state.flags = (state.flags & ~(FLOWING | ANNOUNCING)) | HALTED | READABLE_LISTENER | READER_WAITS;
-  if (state.length > 0) announceSoon(stream, state);
-  else if ((state.flags & READING) === 0) nextTick(prompt, stream);
+  if (state.length > 0 || state.flags & ENDED) announceSoon(stream, state);
+  if (state.length === 0 && (state.flags & READING) === 0) nextTick(prompt, stream);
 }
 
 function prompt(stream: Readable): void {

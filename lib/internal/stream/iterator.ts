@@ -149,9 +149,7 @@ class ChunkIterator {
     if (this.#stopWatching === undefined) return;
     const outcome = this.#outcome;
     const wanted = outcome?.error || this.#destroyOnReturn;
-    // A Duplex whose input ended well may still have writing to do.
-    const halfOpen = outcome && !outcome.error && isStillWriting(this.stream);
-    if (wanted && !halfOpen && (!outcome || this.stream._readableState?.autoDestroy)) {
+    if (wanted && (!outcome || this.stream._readableState?.autoDestroy)) {
       destroyAny(this.stream, null);
     } else {
       this.#stopWatching();
@@ -161,10 +159,6 @@ class ChunkIterator {
 Object.setPrototypeOf(ChunkIterator.prototype, AsyncIteratorPrototype);
 
 const SETTLED = Promise.resolve();
-
-function isStillWriting(stream: Readable & { allowHalfOpen?: boolean; writable?: boolean }): boolean {
-  return stream.allowHalfOpen === true && stream.writable === true;
-}
 
 export function iterate(
   source: Readable,

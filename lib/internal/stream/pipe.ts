@@ -18,7 +18,7 @@ interface Claim {
 
 interface WithStates {
   _readableState?: { errorEmitted: boolean; flags?: number };
-  _writableState?: { errorEmitted: boolean; flags?: number; needDrain?: boolean };
+  _writableState?: { errorEmitted: boolean; flags?: number };
 }
 
 function block(source: Readable, outlets: Outlets, target: Destination): void {
@@ -103,7 +103,7 @@ export function pipe(source: Readable, target: Destination & WithStates, ends: b
     source.removeListener('end', onEnd);
     source.removeListener('data', onData);
     // The other destinations must not wait for a 'drain' that nobody will hear.
-    if (awaitsDrain && state.flags & BLOCKED && (target._writableState?.needDrain ?? true)) onDrain();
+    if (awaitsDrain && state.flags & BLOCKED) onDrain();
   }
 
   if (state.flags & END_EMITTED) nextTick(onEnd);

@@ -169,13 +169,13 @@ class Pipeline {
       ended = true;
       target.end();
     }
+    if (ends) {
+      target.on('close', () => ended || this.#fail(streamErrors.ERR_STREAM_PREMATURE_CLOSE()));
+    }
     source.pipe(target, { end: false });
     if (!ends) targetDone();
     else if (hasEnded(source)) nextTick(end);
     else source.once('end', end);
-    if (ends) {
-      target.on('close', () => ended || this.#fail(streamErrors.ERR_STREAM_PREMATURE_CLOSE()));
-    }
     finished(source, { readable: true, writable: false }, (error) => {
       // Some packages emit 'close' while chunks are still buffered, and 'end' after them.
       const state = source._readableState;

@@ -141,6 +141,9 @@ function isDrained(state: WritableState): boolean {
   return (state.flags & NEED_DRAIN) !== 0 && state.length === 0;
 }
 
+/** In object mode nothing needs the tick, but Node's 'finish' comes that much later. */
+const AWAITS_TICK = DESTROYED | ENDING | OBJECT_MODE;
+
 /** A run of writes that finish at once costs one tick at most, and none if nobody is waiting. */
 function settleSoon(stream: Writable, state: WritableState, callback: Done): void {
   if (callback !== unheeded) {
@@ -151,12 +154,11 @@ function settleSoon(stream: Writable, state: WritableState, callback: Done): voi
       state.flags |= SETTLING;
       nextTick(settleOwed, stream, state.owed);
     }
-  } else if ((state.flags & SETTLING) === 0 && (isDrained(state) || state.flags & DESTROYED)) {
+  } else if ((state.flags & SETTLING) === 0 && (isDrained(state) || state.flags & AWAITS_TICK)) {
     state.flags |= SETTLING;
     nextTick(settle, stream, state, unheeded, 1);
   } else {
     state.pendingcb--;
-    if (state.flags & ENDING) conclude(stream, state, true);
   }
 }
 
@@ -243,16 +245,16 @@ export function end(stream: Writable, refusal: Error | undefined, callback: Done
     state.corked = 1;
     stream.uncork();
   }
-  const accepted = refusal === undefined && (state.flags & (ENDING | ERRORED | DESTROYED)) === 0;
+  const accepted = refusal === undefined && (state.flags & (ENDING | ERRORED)) === 0;
+  const error = callback && (refusal ?? whyNotEnd(state));
   if (accepted) {
     state.flags |= ENDING;
     conclude(stream, state, true);
     state.flags |= ENDED;
   }
   if (callback === undefined) return;
-  const error = refusal ?? (accepted ? undefined : whyNotEnd(state)) ?? state.failure;
-  if (error) {
-    nextTick(callback, error);
+  if (error || state.failure) {
+    nextTick(callback, error ?? state.failure);
   } else {
     state.endCallbacks ??= [];
     state.endCallbacks.push(callback);
