@@ -1,0 +1,18 @@
+// Where gyre's streams do better than Node's on purpose.
+const assert = require('node:assert/strict');
+const { Writable } = require('node:stream');
+const { test } = require('node:test');
+const zlib = require('node:zlib');
+
+test('the callback of end() on a destroyed stream is called', async () => {
+  const error = await new Promise((resolve) => new Writable().destroy().end(resolve));
+  assert.equal(error.code, 'ERR_STREAM_DESTROYED');
+});
+
+test('tiny writes to a compressor share a turn of the loop', async () => {
+  const packer = zlib.createGzip().resume();
+  for (let row = 0; row < 1000; row++) packer.write(`row ${row}\n`);
+  let turns = 0;
+  for (; packer.writableLength > 0; turns++) await new Promise(setImmediate);
+  assert.ok(turns <= 3, `${turns} turns`);
+});
