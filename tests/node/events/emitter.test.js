@@ -14,15 +14,15 @@ test('an emit calls the listeners it began with, whatever they add or remove', (
   const model = [];
   let called = [];
   function change() {
-    if (model.length > 0 && random.int(2) === 0) {
-      emitter.off('x', model.splice(random.int(model.length), 1)[0]);
+    if (model.length > 0 && random.chance(0.5)) {
+      emitter.off('x', model.splice(random.integer(0, model.length - 1), 1)[0]);
       return;
     }
     const listener = () => {
       called.push(listener);
       if (model.length < 20) change();
     };
-    const first = random.int(2) === 0;
+    const first = random.chance(0.5);
     emitter[first ? 'prependListener' : 'on']('x', listener);
     model[first ? 'unshift' : 'push'](listener);
   }

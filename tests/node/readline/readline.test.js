@@ -24,11 +24,8 @@ const ctrl = (letter) => String.fromCharCode(letter.charCodeAt(0) & 31);
 test('lines are the same wherever the chunks are cut, and however they end', async () => {
   const random = makeRandom();
   const lines = Array.from({ length: 3000 }, (_, n) => `größe 🎉 ${n}`);
-  const bytes = Buffer.from(lines.map((line) => line + ['\n', '\r\n', '\r'][random.int(3)]).join('').trim());
-  const chunks = [];
-  for (let at = 0; at < bytes.length; at += chunks.at(-1).length) {
-    chunks.push(bytes.subarray(at, at + 1 + random.int(50)));
-  }
+  const bytes = Buffer.from(lines.map((line) => line + random.pick(['\n', '\r\n', '\r'])).join('').trim());
+  const chunks = random.split(bytes, 50);
   const rl = readline.createInterface({ input: Readable.from(chunks), crlfDelay: Infinity });
   assert.deepEqual(await Array.fromAsync(rl), lines);
 });

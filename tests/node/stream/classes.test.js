@@ -19,7 +19,7 @@ test('reads of any size, with unshifts between, give back the bytes in order', (
   let model = '';
   for (let step = 0; step < 3000; step++) {
     const text = `${step},`;
-    const action = random.int(5);
+    const action = random.integer(0, 4);
     if (action < 2) {
       stream.push(text);
       model += text;
@@ -27,7 +27,7 @@ test('reads of any size, with unshifts between, give back the bytes in order', (
       stream.unshift(text);
       model = text + model;
     } else {
-      const size = 1 + random.int(12);
+      const size = random.integer(1, 12);
       const expected = size <= model.length ? model.slice(0, size) : undefined;
       assert.equal(stream.read(size)?.toString(), expected);
       if (expected) model = model.slice(size);
@@ -44,8 +44,8 @@ test('a character split across chunks is decoded whole', async () => {
 
 test('whatever the timing, a pipe delivers everything and stays within its buffers', async () => {
   const random = makeRandom();
-  const sometime = (action) => [() => action(), () => process.nextTick(action), () => setImmediate(action)][random.int(3)]();
-  const options = () => ({ objectMode: true, highWaterMark: 1 + random.int(4) });
+  const sometime = (action) => random.pick([() => action(), () => process.nextTick(action), () => setImmediate(action)])();
+  const options = () => ({ objectMode: true, highWaterMark: random.integer(1, 4) });
   for (let round = 0; round < 20; round++) {
     let made = 0;
     const got = [];

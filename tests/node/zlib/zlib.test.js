@@ -22,18 +22,11 @@ const FORMATS = [
 const create = (verb, options) => zlib[`create${verb[0].toUpperCase()}${verb.slice(1)}`](options);
 
 function sample(random, size) {
-  const spread = [2, 16, 256][random.int(3)];
-  return Buffer.alloc(size).map(() => random.int(spread));
+  const spread = random.pick([2, 16, 256]);
+  return Buffer.alloc(size).map(() => random.integer(0, spread - 1));
 }
 
-function* pieces(random, data) {
-  const longest = [40, 3000, 200_000][random.int(3)];
-  for (let at = 0; at < data.length; ) {
-    const size = 1 + random.int(longest);
-    yield data.subarray(at, at + size);
-    at += size;
-  }
-}
+const pieces = (random, data) => random.split(data, random.pick([200, 3000, 200_000]));
 
 for (const [pack, unpack, options] of FORMATS) {
   test(`${unpack} undoes ${pack}, however the bytes are cut up`, async () => {
@@ -66,7 +59,7 @@ for (const [pack, unpack, options] of FORMATS) {
     let refused = 0;
     for (let round = 0; round < 100; round++) {
       const damaged = Buffer.from(packed.subarray(0, packed.length - (round % 2)));
-      damaged[random.int(damaged.length)] ^= 1 << random.int(8);
+      damaged[random.integer(0, damaged.length - 1)] ^= 1 << random.integer(0, 7);
       try {
         zlib[`${unpack}Sync`](damaged, { maxOutputLength: 1e6 });
       } catch (error) {
