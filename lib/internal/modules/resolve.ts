@@ -75,7 +75,9 @@ function resolveFile(url: string, parentURL: string | undefined): Resolved {
     throw withProperties(failures.ERR_UNSUPPORTED_DIR_IMPORT(path, base), { url });
   const real = identityOf(path, parentURL === undefined);
   const suffix = literalPath(url) === undefined ? (/[?#].+/s.exec(url)?.[0] ?? '') : '';
-  return { url: toURL(real) + suffix, format: declaredFormat(real) };
+  const format = declaredFormat(real);
+  // Hooks take null to mean that the syntax has yet to decide.
+  return { url: toURL(real) + suffix, format: format === 'typescript' ? null : (format ?? null) };
 }
 
 export function defaultResolve(specifier: string, context: Partial<ResolveContext>): Resolved {
