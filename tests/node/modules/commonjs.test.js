@@ -145,6 +145,19 @@ test('hooks resolve and load for both require and import', async (t) => {
   assert.equal(p.require('virtual:cjs').n, 2);
 });
 
+test('a hook can take over TypeScript that stripping would refuse', async (t) => {
+  const p = makeProject(t, { 'a.ts': 'enum A {}' });
+  const hooks = Module.registerHooks({
+    resolve(specifier, context, next) {
+      const resolved = next(specifier, context);
+      return { ...resolved, format: resolved.format ?? 'module' };
+    },
+    load: (url, context, next) => ({ ...next(url, context), source: 'export default 1' }),
+  });
+  t.after(() => hooks.deregister());
+  assert.equal((await p.import('a.ts')).default, 1);
+});
+
 test('findPackageJSON names the package of a file or a bare specifier', (t) => {
   const p = makeProject(t, {
     'package.json': {},
