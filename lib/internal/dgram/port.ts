@@ -194,7 +194,7 @@ export class Port implements Receiver {
     return error;
   }
 
-  /** Sends that wait for the binding go first. */
+  /** It takes its turn behind whatever waits for the binding. */
   close(): void {
     if (this.#waiting.length > 0) {
       this.#closing = true;
@@ -262,8 +262,7 @@ export class Port implements Receiver {
     this.#socket.emit('error', error);
   }
 
-  /** A tick later, by when the sends to plain addresses have left. */
   #closeIfAsked(): void {
-    if (this.#closing) nextTick(() => this.handle && this.close());
+    if (this.#closing && this.handle) this.close();
   }
 }

@@ -8,7 +8,7 @@ const { ERR_INVALID_CURSOR_POS } = defineErrors({
   ERR_INVALID_CURSOR_POS: [TypeError, 'Cannot set cursor row without setting its column'],
 });
 
-type Written = (error?: Error | null) => void;
+type Written = (error?: unknown) => void;
 
 export interface Screen {
   write(text: string, callback?: Written): boolean;

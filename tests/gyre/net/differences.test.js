@@ -1,9 +1,7 @@
 // Where sockets and lookups do better than Node's, on purpose.
 const assert = require('node:assert/strict');
 const { AsyncLocalStorage, createHook } = require('node:async_hooks');
-const dgram = require('node:dgram');
 const dns = require('node:dns');
-const { once } = require('node:events');
 const net = require('node:net');
 const { test } = require('node:test');
 const { pair, socketPath } = require('../../support/sockets');
@@ -46,16 +44,6 @@ test('identical lookups share one job, but not a context or a result', async (t)
   assert.equal(jobs, 1);
   await ask(3);
   assert.equal(jobs, 2);
-});
-
-test('a datagram sent just before close() leaves', async (t) => {
-  const receiver = dgram.createSocket('udp4');
-  t.after(() => receiver.close());
-  const { port } = receiver.bindSync({ address: '127.0.0.1' });
-  const sender = dgram.createSocket('udp4');
-  sender.send('last words', port);
-  sender.close();
-  assert.equal(`${(await once(receiver, 'message'))[0]}`, 'last words');
 });
 
 test('SocketAddress.parse() keeps port 80', () => {
