@@ -14,6 +14,7 @@ bool Backend::withdraw_job(Job& job) { return PoolLane::of(job).withdraw(job); }
 Result<std::unique_ptr<Backend>> make_backend(BackendKind kind) {
   prepare_process();
   if (kind == BackendKind::io_uring) return make_uring_backend();
+  // Also for `automatic`: it measures faster (docs/libgyre.md), and no container forbids it.
   return EpollBackend::create();
 }
 

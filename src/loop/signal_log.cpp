@@ -85,9 +85,17 @@ Result<std::uint64_t> SignalReader::watch(int number) {
       }
     }
   }
-  if (installed) return position;
-  unwatch(number);
-  return std::unexpected(installed.error());
+  if (!installed) {
+    unwatch(number);
+    return std::unexpected(installed.error());
+  }
+
+  // The process may have inherited a mask that blocks it on every thread.
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, number);
+  pthread_sigmask(SIG_UNBLOCK, &wanted, nullptr);
+  return position;
 }
 
 void SignalReader::unwatch(int number) {

@@ -124,6 +124,18 @@ TEST_P(Signals, DoNotCutASleepShortUnlessWatched) {
   EXPECT_EQ(log, Log{"fired"});
 }
 
+TEST_P(Signals, ArriveThoughTheyWereBlocked) {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGUSR2);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  Signal signal(loop(), keep([&](int /*number*/) { log.emplace_back("arrived"); }));
+  ASSERT_OK(signal.start(SIGUSR2));
+  raise(SIGUSR2);
+  iterate();
+  EXPECT_EQ(log, Log{"arrived"});
+}
+
 TEST_P(Signals, GetTheirOldActionBack) {
   const auto action_of = [](int number) {
     struct sigaction action{};

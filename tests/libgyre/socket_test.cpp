@@ -1,5 +1,6 @@
 // Addresses, connecting, listening and UDP.
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <deque>
@@ -127,6 +128,23 @@ TEST_P(Listeners, GiveUpTheirPortAsTheyClose) {
   EXPECT_EQ(outcome(Listener(loop()).bind(address)), "EADDRINUSE");
   first.listener.close();
   const Server second(loop(), address);
+}
+
+TEST_P(Listeners, GiveUpTheirAddressAsTheirProcessEnds) {
+  const SocketAddress address = SocketAddress::local('\0' + path("abstract"));
+  for (int round = 0; round < 3; ++round) {
+    const int child = fork();
+    if (child == 0) {
+      const auto own = another_loop();
+      const Server server(*own, address);
+      own->run_once(0s);
+      _exit(server.listener.active() ? 0 : 1);
+    }
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    EXPECT_EQ(status, 0);
+    EXPECT_OK(Listener(loop()).bind(address));
+  }
 }
 
 TEST_P(Listeners, RemoveOnlyTheFileThatTheyMade) {
