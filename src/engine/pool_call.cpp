@@ -15,7 +15,8 @@ PoolCall::~PoolCall() { runtime_.pool_calls().remove(link_); }
 
 void PoolCall::submit(std::unique_ptr<PoolCall> call, StandardLane lane, bool small) {
   Runtime& runtime = call->runtime_;
-  if (small) {
+  // In Node's one queue a small job waits its turn like any other.
+  if (small && runtime.pool().mode() == PoolMode::lanes) {
     runtime.loop().run_inline(runtime.pool().lane(lane), *call.release());
   } else {
     runtime.loop().submit(runtime.pool().lane(lane), *call.release());

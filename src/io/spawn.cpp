@@ -145,7 +145,7 @@ void execute(Plan& plan) {
 
 // A frame of its own, with nothing in it for the child to spoil.
 [[gnu::noinline]] int start_child(Plan& plan) {
-  const int pid = vfork();
+  const int pid = vfork();  // NOLINT(bugprone-unsafe-functions): see the top of the file.
   if (pid == 0) become_program(plan);
   return pid;
 }

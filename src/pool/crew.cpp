@@ -44,8 +44,8 @@ unsigned SizeSetting::peek() const {
 }
 
 unsigned SizeSetting::fix() {
-  int expected = unread;
-  size_.compare_exchange_strong(expected, static_cast<int>(peek()));
+  int size = size_;
+  if (size == unread) size_.compare_exchange_strong(size, static_cast<int>(peek()));
   return peek();
 }
 
@@ -91,6 +91,8 @@ unsigned Crew::size_given(unsigned setting) const {
   return options_.kind == LaneKind::cpu ? std::max(default_size, usable_cores()) : default_size;
 }
 
+unsigned Crew::fix_setting() { return options_.isolated ? 0 : setting_.fix(); }
+
 void Crew::enqueue(Job& job) {
   job.ticket().queued_at = real_now();
   LaneAccount& account = account_of(job);
@@ -101,7 +103,7 @@ void Crew::enqueue(Job& job) {
     return;
   }
   if (size_ == 0) {
-    const unsigned setting = options_.isolated ? 0 : setting_.fix();
+    const unsigned setting = fix_setting();
     size_ = size_given(setting);
     elastic_ = elastic_ && options_.threads == 0 && setting == 0;
   }

@@ -43,6 +43,8 @@ class Crew {
   // Waits for the jobs that are running. None may be queued.
   ~Crew();
 
+  // Every job calls for it, even one that runs inline. 0 if no setting applies.
+  unsigned fix_setting();
   void enqueue(Job& job);
   // False unless the job was still waiting.
   bool withdraw(Job& job);

@@ -22,7 +22,10 @@ class PoolLane final : public Lane {
   void enqueue(Job& job) { crew_.enqueue(job); }
   bool withdraw(Job& job) { return crew_.withdraw(job); }
   void close() { crew_.close(account_); }
-  void count_inlined() { inlined_.fetch_add(1, std::memory_order_relaxed); }
+  void count_inlined() {
+    crew_.fix_setting();
+    inlined_.fetch_add(1, std::memory_order_relaxed);
+  }
   [[nodiscard]] LaneAccount& account() { return account_; }
 
  private:

@@ -14,9 +14,11 @@
 #define ASSERT_OK(result) ASSERT_EQ(::gyre::outcome(result), "ok")
 #define EXPECT_OK(result) EXPECT_EQ(::gyre::outcome(result), "ok")
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define GYRE_ON_EVERY_BACKEND(Suite) \
   using Suite = LoopFixture;         \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backends), backend_label)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace gyre {
 

@@ -265,6 +265,15 @@ TEST_P(Lanes, TakeTheirSizeFromTheEnvironmentAtTheFirstJob) {
   }
 }
 
+TEST_P(Lanes, CountAnInlineJobAsTheFirst) {
+  const Pool pool;
+  Task task;
+  loop().run_inline(pool.lane(StandardLane::fs), task);
+  loop().run();
+  const SizeVariable too_late("1");
+  EXPECT_EQ(pool.lane(StandardLane::fs).statistics().size, 4U);
+}
+
 TEST_P(Lanes, StartWaitingJobsWhenResized) {
   Pool pool;
   Lane& lane = pool.add_lane({.name = "one", .threads = 1});
