@@ -97,7 +97,12 @@ export function destroyResource(ids: Ids): void {
   hooks.muted = false;
 }
 
-const collected = once(() => new FinalizationRegistry(destroyResource));
+/** V8 calls it from the loop, where the hooks may be told at once. */
+function reportCollected(ids: Ids): void {
+  if (!ids.destroyed) tell('destroy', ids.id);
+}
+
+const collected = once(() => new FinalizationRegistry(reportCollected));
 
 export function destroyWhenCollected(resource: object, ids: Ids): void {
   if (wantsDestroy()) collected().register(resource, ids);

@@ -103,7 +103,7 @@ test('a full stdout does not stall the loop, and its order is kept', async () =>
 });
 
 test('a paused stdin lets the process end', async () => {
-  const child = startScript(() => process.stdin.once('data', () => process.stdin.pause()));
+  const child = startScript(() => process.stdin.once('data', () => setImmediate(() => process.stdin.pause())));
   child.stdin.write('one');
   assert.deepEqual(await once(child, 'exit'), [0, null]);
 });
