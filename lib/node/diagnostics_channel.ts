@@ -12,7 +12,8 @@ export default {
   channel: transientChannel,
   hasSubscribers: (name: ChannelName): boolean => existingChannel(name)?.hasSubscribers ?? false,
   subscribe: (name: ChannelName, to: Subscriber): void => transientChannel(name).subscribe(to),
-  unsubscribe: (name: ChannelName, to: Subscriber): boolean => transientChannel(name).unsubscribe(to),
+  unsubscribe: (name: ChannelName, to: Subscriber): boolean =>
+    transientChannel(name).unsubscribe(to),
   tracingChannel: (source: Source): TracingChannel => new TracingChannel(source, transientChannel),
   boundedChannel: (source: Source): BoundedChannel => new BoundedChannel(source, transientChannel),
   Channel,

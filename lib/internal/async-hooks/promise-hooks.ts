@@ -32,7 +32,8 @@ function replace(event: Event, hooks: readonly Hook[]): void {
 
 function checkHook(event: Event, hook: Hook): void {
   // Each call of an async function would make a promise, and so call it again.
-  if (typeof hook === 'function' && !Reflect.get(hook, Symbol.toStringTag)?.startsWith('Async')) return;
+  if (typeof hook === 'function' && !Reflect.get(hook, Symbol.toStringTag)?.startsWith('Async'))
+    return;
   throw errors.ERR_INVALID_ARG_TYPE(`${event}Hook`, 'function', hook);
 }
 

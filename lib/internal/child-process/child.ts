@@ -64,10 +64,16 @@ class Shape extends EventEmitter implements Partial<Messaging> {
   spawn(options: Command): number {
     const command = { __proto__: null, ...check.object('options', options) };
     const wiring = readStdio(command.stdio, false);
-    const serialization = check.oneOf('options.serialization', command.serialization, [undefined, 'json', 'advanced']) ?? 'json';
+    const serialization =
+      check.oneOf('options.serialization', command.serialization, [
+        undefined,
+        'json',
+        'advanced',
+      ]) ?? 'json';
     const ipcPosition = wiring.findIndex(({ kind }) => kind === 'ipc');
     if (ipcPosition >= 0) {
-      const inherited = command.envPairs === undefined ? [] : check.array('options.envPairs', command.envPairs);
+      const inherited =
+        command.envPairs === undefined ? [] : check.array('options.envPairs', command.envPairs);
       command.envPairs = [
         ...inherited.filter((pair) => !pair.startsWith('NODE_CHANNEL_')),
         `NODE_CHANNEL_FD=${ipcPosition}`,
@@ -78,14 +84,22 @@ class Shape extends EventEmitter implements Partial<Messaging> {
     this.spawnargs = command.args === undefined ? [] : check.array('options.args', command.args);
     if (spawnBegan.hasSubscribers) spawnBegan.publish({ process: this, options });
 
-    const pipes = wiring.map(({ kind }) => (kind === 'pipe' || kind === 'ipc' ? new (handles().PipeHandle)() : null));
-    const slots = wiring.map(({ kind, fd }, i) => ({ fd, pipe: pipes[i]?.native, ipc: kind === 'ipc' }));
+    const pipes = wiring.map(({ kind }) =>
+      kind === 'pipe' || kind === 'ipc' ? new (handles().PipeHandle)() : null,
+    );
+    const slots = wiring.map(({ kind, fd }, i) => ({
+      fd,
+      pipe: pipes[i]?.native,
+      ipc: kind === 'ipc',
+    }));
     const handle = new ProcessHandle(this);
     const outcome = native.start(handle.native, toNative(command), slots);
     if (outcome < 0) failToStart(handle, outcome, pipes);
     else succeed(handle, outcome);
 
-    this.stdio = pipes.map((pipe, i) => (pipe && pipe.fd >= 0 && i !== ipcPosition ? openPipe(this, pipe, i) : null));
+    this.stdio = pipes.map((pipe, i) =>
+      pipe && pipe.fd >= 0 && i !== ipcPosition ? openPipe(this, pipe, i) : null,
+    );
     [this.stdin, this.stdout, this.stderr] = this.stdio;
     for (const entry of wiring) if (entry.kind === 'inherit' && entry.stream) lend(entry.stream);
     const link = pipes[ipcPosition];

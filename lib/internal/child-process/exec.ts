@@ -25,7 +25,9 @@ function collect(
   if (encoding) stream?.setEncoding(encoding);
   stream?.on('data', (chunk: string | Buffer) => {
     const isText = typeof chunk === 'string';
-    const size = isText ? Buffer.byteLength(chunk, stream.readableEncoding ?? 'utf8') : chunk.length;
+    const size = isText
+      ? Buffer.byteLength(chunk, stream.readableEncoding ?? 'utf8')
+      : chunk.length;
     chunks.push(size > room ? chunk.slice(0, Math.max(room, 0)) : chunk);
     room -= size;
     if (room < 0) overflow();

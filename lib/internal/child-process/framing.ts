@@ -25,7 +25,8 @@ class Backlog {
   add(bytes: Buffer): void {
     if (bytes.length === 0) return;
     this.size += bytes.length;
-    if (this.size > LONGEST_MESSAGE) throw new RangeError(`it is over ${LONGEST_MESSAGE} bytes long`);
+    if (this.size > LONGEST_MESSAGE)
+      throw new RangeError(`it is over ${LONGEST_MESSAGE} bytes long`);
     this.#pieces.push(bytes);
   }
 
@@ -70,10 +71,12 @@ class Serialized implements Framing {
   }
 
   *decode(bytes: Buffer): Iterable<unknown> {
-    let rest = this.#backlog.size + bytes.length < this.#needed ? bytes : this.#backlog.followedBy(bytes);
+    let rest =
+      this.#backlog.size + bytes.length < this.#needed ? bytes : this.#backlog.followedBy(bytes);
     while (this.#backlog.size === 0) {
       this.#needed = HEADER_SIZE + (rest.length < HEADER_SIZE ? 0 : rest.readUInt32BE(0));
-      if (this.#needed > LONGEST_MESSAGE) throw new RangeError(`it is over ${LONGEST_MESSAGE} bytes long`);
+      if (this.#needed > LONGEST_MESSAGE)
+        throw new RangeError(`it is over ${LONGEST_MESSAGE} bytes long`);
       if (rest.length < this.#needed) break;
       yield v8().default.deserialize(rest.subarray(HEADER_SIZE, this.#needed));
       rest = rest.subarray(this.#needed);

@@ -84,7 +84,9 @@ function checkMessage(message: unknown): void {
 
 function commandOf(message: unknown): string | undefined {
   const cmd = typeof message === 'object' ? (message as Envelope | null)?.cmd : undefined;
-  return typeof cmd === 'string' && cmd.startsWith(INTERNAL_PREFIX) && cmd !== INTERNAL_PREFIX ? cmd : undefined;
+  return typeof cmd === 'string' && cmd.startsWith(INTERNAL_PREFIX) && cmd !== INTERNAL_PREFIX
+    ? cmd
+    : undefined;
 }
 
 class Correspondent {
@@ -98,7 +100,12 @@ class Correspondent {
   readonly #lenders = new Map<unknown, Server>();
   #lastTicket = 0;
 
-  constructor(target: Target, handle: PipeHandle, serialization: Serialization, closed: () => void) {
+  constructor(
+    target: Target,
+    handle: PipeHandle,
+    serialization: Serialization,
+    closed: () => void,
+  ) {
     this.#target = target;
     this.#handle = handle;
     this.#closed = closed;
@@ -176,12 +183,14 @@ class Correspondent {
 
   #deliver(message: unknown, item: unknown): void {
     if (commandOf(message) !== undefined) this.#target.emit('internalMessage', message, item);
-    else if (this.#unheard.length === 0 && this.#target.listenerCount('message') > 0) this.#target.emit('message', message, item);
+    else if (this.#unheard.length === 0 && this.#target.listenerCount('message') > 0)
+      this.#target.emit('message', message, item);
     else this.#unheard.push([message, item]);
   }
 
   #deliverUnheard(): void {
-    for (const [message, item] of this.#unheard.splice(0)) nextTick(() => this.#deliver(message, item));
+    for (const [message, item] of this.#unheard.splice(0))
+      nextTick(() => this.#deliver(message, item));
   }
 
   #ended(nonsense: unknown): void {
@@ -210,7 +219,12 @@ class Correspondent {
 }
 
 /** `closed` runs after the 'disconnect' event. */
-export function attach(target: Target, handle: PipeHandle, serialization: Serialization, closed: () => void): Control {
+export function attach(
+  target: Target,
+  handle: PipeHandle,
+  serialization: Serialization,
+  closed: () => void,
+): Control {
   const correspondent = new Correspondent(target, handle, serialization, closed);
   const control = new Control(handle);
   target.connected = true;

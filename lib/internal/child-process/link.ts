@@ -52,7 +52,11 @@ export class Link implements StreamOwner {
 
   #flush(): void {
     for (const outgoing of this.#outbox) {
-      const status = this.#handle.write(outgoing.bytes, 'utf8', Math.max(outgoing.carried?.fd ?? -1, -1));
+      const status = this.#handle.write(
+        outgoing.bytes,
+        'utf8',
+        Math.max(outgoing.carried?.fd ?? -1, -1),
+      );
       if (status === QUEUED) {
         this.#handle.afterWrite((late) => {
           this.#settle(outgoing, late);

@@ -5,7 +5,12 @@ import { lazy } from 'gyre:internal/lazy';
 import { ListenerHandle } from 'gyre:internal/net/listener-handle';
 import { Server } from 'gyre:internal/net/server';
 import { Socket } from 'gyre:internal/net/socket';
-import { descriptorKind, PipeHandle, SocketHandle, TcpHandle } from 'gyre:internal/net/socket-handle';
+import {
+  descriptorKind,
+  PipeHandle,
+  SocketHandle,
+  TcpHandle,
+} from 'gyre:internal/net/socket-handle';
 import { closeSync } from 'gyre:native/fs';
 
 const dgram = lazy(() => import('gyre:node/dgram'));
@@ -53,7 +58,10 @@ export function pack(item: unknown, keepOpen: boolean): Parcel | undefined {
     return handle ? { label: { type: 'net.Server' }, handle } : undefined;
   }
   if (item instanceof SocketHandle || item instanceof ListenerHandle) {
-    return { label: { type: 'net.Native', listening: item instanceof ListenerHandle }, handle: item };
+    return {
+      label: { type: 'net.Native', listening: item instanceof ListenerHandle },
+      handle: item,
+    };
   }
   if (typeof item === 'object' && item instanceof udpHandles().UdpHandle) {
     return { label: { type: 'dgram.Native' }, handle: item };
@@ -67,7 +75,8 @@ export function pack(item: unknown, keepOpen: boolean): Parcel | undefined {
 
 function unpackDatagrams({ type, dgramType }: Label, fd: number): object | undefined {
   const addressType = dgramType === 'udp6' ? 'udp6' : 'udp4';
-  if (type === 'dgram.Socket') return dgram().default.createSocket(addressType).bind({ fd, exclusive: true });
+  if (type === 'dgram.Socket')
+    return dgram().default.createSocket(addressType).bind({ fd, exclusive: true });
   const handle = udpHandles().openUdp({ address: null, port: null, addressType, fd });
   return typeof handle === 'number' ? undefined : handle;
 }
@@ -87,7 +96,8 @@ function unpackStream({ type, listening }: Label, fd: number, isTcp: boolean): o
 export function unpack(label: Label, fd: number): object | undefined {
   const kind = descriptorKind(fd);
   if (kind === 'udp') return unpackDatagrams(label, fd);
-  if (kind === 'tcp' || kind === 'local' || kind === 'pipe') return unpackStream(label, fd, kind === 'tcp');
+  if (kind === 'tcp' || kind === 'local' || kind === 'pipe')
+    return unpackStream(label, fd, kind === 'tcp');
   closeSync(fd);
   return undefined;
 }

@@ -26,6 +26,7 @@ export function connectToParent(): void {
     if (isOurs(event)) control.suggest(true);
   });
   process.on('removeListener', (event: unknown) => {
-    if (isOurs(event)) control.suggest(process.listenerCount('message') + process.listenerCount('disconnect') > 0);
+    if (isOurs(event))
+      control.suggest(process.listenerCount('message') + process.listenerCount('disconnect') > 0);
   });
 }

@@ -25,7 +25,8 @@ function readOne(entry: unknown, position: number, isSync: boolean): Wiring {
   if (entry === 'ignore') return { kind: 'ignore' };
   if (entry === 'inherit') return { kind: 'inherit', fd: position };
   if (entry === 'pipe' || entry === 'overlapped') return { kind: 'pipe' };
-  if (typeof entry === 'number') return entry < 0 ? { kind: 'pipe' } : { kind: 'inherit', fd: entry };
+  if (typeof entry === 'number')
+    return entry < 0 ? { kind: 'pipe' } : { kind: 'inherit', fd: entry };
   if (entry === 'ipc') {
     if (isSync) throw childErrors.ERR_IPC_SYNC_FORK();
     return { kind: 'ipc' };

@@ -64,7 +64,9 @@ export function spawnSync(
   });
   const output = run.pid > 0 ? collected : null;
   return {
-    ...(run.error && { error: spawnError(run.error, 'spawnSync', command.file, command.args ?? []) }),
+    ...(run.error && {
+      error: spawnError(run.error, 'spawnSync', command.file, command.args ?? []),
+    }),
     status: run.pid > 0 && run.signal === 0 ? run.code : null,
     signal: signalName(run.signal) ?? null,
     output,
@@ -78,7 +80,8 @@ function outputOrThrow(result: SyncResult, line: string, options: SyncOptions): 
   const { error, status, stdout, stderr } = result;
   if (!options.stdio && stderr?.length) process.stderr.write(stderr);
   if (error === undefined && status === 0) return stdout;
-  const failure = error ?? new Error(`Command failed: ${line}${stderr?.length ? `\n${stderr}` : ''}`);
+  const failure =
+    error ?? new Error(`Command failed: ${line}${stderr?.length ? `\n${stderr}` : ''}`);
   throw Object.assign(failure, result);
 }
 

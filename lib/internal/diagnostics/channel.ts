@@ -115,7 +115,8 @@ export class Channel {
     if (!this.#active) return Reflect.apply(fn, receiver, args);
     const values = this.#storeValues(message);
     const enter = (depth: number): Result => {
-      if (depth < values.length) return values[depth][0].run(values[depth][1], () => enter(depth + 1));
+      if (depth < values.length)
+        return values[depth][0].run(values[depth][1], () => enter(depth + 1));
       this.publish(message);
       return Reflect.apply(fn, receiver, args);
     };

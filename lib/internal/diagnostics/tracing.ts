@@ -19,7 +19,8 @@ function channelFor(stage: Stage, source: Source, open: Open, type: string): Cha
     throw errors.ERR_INVALID_ARG_TYPE('nameOrChannels', ['string', 'object', type], source);
   }
   const given = source[stage];
-  if (Object.prototype.isPrototypeOf.call(Channel.prototype, given as object)) return given as Channel;
+  if (Object.prototype.isPrototypeOf.call(Channel.prototype, given as object))
+    return given as Channel;
   // A missing channel gets the language's own complaint, as it does in Node.
   Object.getPrototypeOf(given);
   throw errors.ERR_INVALID_ARG_TYPE(`nameOrChannels.${stage}`, ['Channel'], given);
@@ -31,7 +32,10 @@ class Group {
   readonly #members: (readonly [Stage, Channel])[];
 
   constructor(stages: readonly Stage[], source: Source, open: Open) {
-    this.#members = stages.map((stage) => [stage, channelFor(stage, source, open, new.target.name)]);
+    this.#members = stages.map((stage) => [
+      stage,
+      channelFor(stage, source, open, new.target.name),
+    ]);
     for (const [stage, value] of this.#members) Object.defineProperty(this, stage, { value });
   }
 
@@ -158,7 +162,9 @@ export class TracingChannel extends Group {
       const outcome = Reflect.apply(fn, receiver, args);
       if (typeof outcome?.then !== 'function') {
         const name = fn.name || '<anonymous>';
-        emitWarning(`tracePromise was called with the function '${name}', which returned a non-thenable.`);
+        emitWarning(
+          `tracePromise was called with the function '${name}', which returned a non-thenable.`,
+        );
         trace.result = outcome;
         return outcome;
       }

@@ -158,12 +158,21 @@ EventEmitter.init = function (this: Emitter, ...args: Parameters<typeof init>): 
   Reflect.apply(init, this, args);
 };
 
-EventEmitter.prototype.emit = function (this: Emitter & Member, name: EventName, ...args: unknown[]) {
+EventEmitter.prototype.emit = function (
+  this: Emitter & Member,
+  name: EventName,
+  ...args: unknown[]
+) {
   const domain = this === (process as object) ? null : this.domain;
   if (!domain) return emit.call(this, name, ...args);
-  if (name !== 'error' || this.listenerCount(name) > 0) return within(domain, emit, this, [name, ...args]);
+  if (name !== 'error' || this.listenerCount(name) > 0)
+    return within(domain, emit, this, [name, ...args]);
   emit.call(this, errorMonitor, ...args);
-  routeError(this, domain, args[0] || Object.assign(new Error('Unhandled error.'), { code: 'ERR_UNHANDLED_ERROR' }));
+  routeError(
+    this,
+    domain,
+    args[0] || Object.assign(new Error('Unhandled error.'), { code: 'ERR_UNHANDLED_ERROR' }),
+  );
   return false;
 };
 

@@ -2,16 +2,14 @@
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
 import { now } from 'gyre:internal/perf/feed';
-import {
-  INTERNAL,
-  showAs,
-  requireArgument,
-  requireInternal,
-} from 'gyre:internal/perf/interface';
+import { INTERNAL, requireArgument, requireInternal, showAs } from 'gyre:internal/perf/interface';
 import { defineInterface } from 'gyre:web/idl';
 
 const own = defineErrors({
-  ERR_PERFORMANCE_INVALID_TIMESTAMP: [TypeError, (time: number) => `${time} is not a valid timestamp`],
+  ERR_PERFORMANCE_INVALID_TIMESTAMP: [
+    TypeError,
+    (time: number) => `${time} is not a valid timestamp`,
+  ],
 });
 
 /** The attributes of nodeTiming that stand for marks. */
@@ -110,7 +108,14 @@ export class PerformanceMark extends PerformanceNodeEntry {
     const text = `${name}`;
     if (MILESTONES.includes(text)) throw errors.ERR_INVALID_ARG_VALUE('name', text);
     const { startTime, detail } = check.object('options', options ?? {});
-    super(INTERNAL, 'mark', text, checkTimestamp('startTime', startTime ?? now()), 0, cloneDetail(detail));
+    super(
+      INTERNAL,
+      'mark',
+      text,
+      checkTimestamp('startTime', startTime ?? now()),
+      0,
+      cloneDetail(detail),
+    );
   }
 }
 defineInterface(PerformanceMark);

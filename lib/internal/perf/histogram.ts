@@ -1,7 +1,7 @@
 // Histograms: those that a program records to, and the one that watches the loop's delay.
 import * as check from 'gyre:internal/check';
 import { errors, notBuilt } from 'gyre:internal/errors';
-import { INTERNAL, showAs, requireInternal } from 'gyre:internal/perf/interface';
+import { INTERNAL, requireInternal, showAs } from 'gyre:internal/perf/interface';
 import * as native from 'gyre:native/perf';
 
 export type Samples = ReturnType<typeof native.makeHistogram>;
@@ -31,7 +31,9 @@ function standardMoment(histogram: Histogram, power: number): number | undefined
   const buckets = native.buckets(histogram[samples]);
   if (buckets.length < 2) return undefined;
   const { mean, stddev, count } = histogram;
-  return Math.sumPrecise(buckets.map(([value, n]) => n * ((value - mean) / stddev) ** power)) / count;
+  return (
+    Math.sumPrecise(buckets.map(([value, n]) => n * ((value - mean) / stddev) ** power)) / count
+  );
 }
 
 export class Histogram {
@@ -108,7 +110,9 @@ export class Histogram {
   }
 
   percentilesAt(percentiles: number[]): Map<number, number> {
-    const checked = check.array('percentiles', percentiles).map((at, i) => checkPercentile(`percentiles[${i}]`, at));
+    const checked = check
+      .array('percentiles', percentiles)
+      .map((at, i) => checkPercentile(`percentiles[${i}]`, at));
     return new Map(checked.sort((a, b) => a - b).map((at) => [at, this.percentile(at)]));
   }
 
@@ -154,7 +158,8 @@ for (const name of `burnRate cliffsD cohensD export ksTest linearBuckets logBuck
 
 export class RecordableHistogram extends Histogram {
   record(value: number | bigint): void {
-    if (typeof value === 'bigint') native.recordBigInt(this[samples], checkAmount('val', value), 0n);
+    if (typeof value === 'bigint')
+      native.recordBigInt(this[samples], checkAmount('val', value), 0n);
     else native.record(this[samples], check.integer('val', value, POSITIVE));
   }
 

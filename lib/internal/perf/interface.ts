@@ -23,5 +23,9 @@ export function showAs<T extends object>(
     if (depth < 0) return this;
     return `${label ?? this.constructor.name} ${inspectNested(describe(this), options)}`;
   }
-  Object.defineProperty(type.prototype, customInspect, { value, writable: true, configurable: true });
+  Object.defineProperty(type.prototype, customInspect, {
+    value,
+    writable: true,
+    configurable: true,
+  });
 }

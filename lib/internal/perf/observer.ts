@@ -4,16 +4,11 @@ import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { type PerformanceEntry, PerformanceNodeEntry } from 'gyre:internal/perf/entries';
 import { sinks } from 'gyre:internal/perf/feed';
-import {
-  INTERNAL,
-  showAs,
-  requireArgument,
-  requireInternal,
-} from 'gyre:internal/perf/interface';
-import { defineInterface } from 'gyre:web/idl';
+import { INTERNAL, requireArgument, requireInternal, showAs } from 'gyre:internal/perf/interface';
 import { keptEntries, select } from 'gyre:internal/perf/timeline';
 import { Immediate } from 'gyre:internal/timers/immediate';
 import * as native from 'gyre:native/perf';
+import { defineInterface } from 'gyre:web/idl';
 
 const exceptions = lazy(() => import('gyre:web/dom-exception'));
 
@@ -66,10 +61,17 @@ function enqueue(interest: Interest, entry: PerformanceEntry): void {
 }
 
 export function announce(entry: PerformanceEntry): void {
-  for (const interest of interests) if (interest.types.has(entry.entryType)) enqueue(interest, entry);
+  for (const interest of interests)
+    if (interest.types.has(entry.entryType)) enqueue(interest, entry);
 }
 
-function announceNew(type: string, name: string, start: number, duration: number, detail: unknown): void {
+function announceNew(
+  type: string,
+  name: string,
+  start: number,
+  duration: number,
+  detail: unknown,
+): void {
   announce(new PerformanceNodeEntry(INTERNAL, type, name, start, duration, detail));
 }
 
@@ -86,7 +88,8 @@ function updateSources(): void {
   sinks.clear();
   for (const { types } of interests) for (const type of types) sinks.set(type, announceNew);
   if (!sinks.has('gc')) native.unwatchCollections();
-  else if (!watchedCollections) native.watchCollections({ asyncContext: undefined }, announceCollections);
+  else if (!watchedCollections)
+    native.watchCollections({ asyncContext: undefined }, announceCollections);
 }
 
 interface ObserveOptions {

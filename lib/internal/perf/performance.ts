@@ -2,17 +2,12 @@
 import { defineLazy, lazy } from 'gyre:internal/lazy';
 import type { MarkOptions, PerformanceEntry } from 'gyre:internal/perf/entries';
 import { now } from 'gyre:internal/perf/feed';
-import {
-  INTERNAL,
-  showAs,
-  requireArgument,
-  requireInternal,
-} from 'gyre:internal/perf/interface';
-import { defineInterface } from 'gyre:web/idl';
+import { INTERNAL, requireArgument, requireInternal, showAs } from 'gyre:internal/perf/interface';
 import { kept, keptEntries, select } from 'gyre:internal/perf/timeline';
 import type { MeasureOptions } from 'gyre:internal/perf/user-timing';
 import * as native from 'gyre:native/perf';
 import { defineEventHandler, EventTarget } from 'gyre:web/event-target';
+import { defineInterface } from 'gyre:web/idl';
 
 const loop = lazy(() => import('gyre:internal/perf/loop'));
 const resources = lazy(() => import('gyre:internal/perf/resource-buffer'));
@@ -80,7 +75,11 @@ export class Performance extends EventTarget {
 
   toJSON(): object {
     const { nodeTiming, eventLoopUtilization } = loop();
-    return { nodeTiming, timeOrigin: this.timeOrigin, eventLoopUtilization: eventLoopUtilization() };
+    return {
+      nodeTiming,
+      timeOrigin: this.timeOrigin,
+      eventLoopUtilization: eventLoopUtilization(),
+    };
   }
 }
 

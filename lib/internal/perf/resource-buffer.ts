@@ -22,7 +22,8 @@ export function setCapacity(size: number): void {
 function askForRoom(): void {
   for (let before = Infinity; overflow.length > 0 && overflow.length < before; ) {
     before = overflow.length;
-    if (kept.resource.length >= capacity) performance.dispatchEvent(new Event('resourcetimingbufferfull'));
+    if (kept.resource.length >= capacity)
+      performance.dispatchEvent(new Event('resourcetimingbufferfull'));
     kept.resource.push(...overflow.splice(0, Math.max(0, capacity - kept.resource.length)));
   }
   overflow.length = 0;

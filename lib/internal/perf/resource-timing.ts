@@ -46,7 +46,9 @@ const ATTRIBUTES: Record<string, (fetched: Fetched) => unknown> = {
     timing.firstInterimNetworkResponseStartTime || timing.finalNetworkResponseStartTime,
   responseEnd: fromTiming('endTime'),
   transferSize: ({ cacheMode, timing }) =>
-    cacheMode === 'local' ? 0 : HEADER_SIZE + (cacheMode === 'validated' ? 0 : timing.encodedBodySize),
+    cacheMode === 'local'
+      ? 0
+      : HEADER_SIZE + (cacheMode === 'validated' ? 0 : timing.encodedBodySize),
   encodedBodySize: fromTiming('encodedBodySize'),
   decodedBodySize: fromTiming('decodedBodySize'),
   deliveryType: (fetched) => fetched.deliveryType,

@@ -12,8 +12,15 @@ export function keptEntries(): PerformanceEntry[] {
 }
 
 /** A copy in order of starting. A name or type that is undefined matches all. */
-export function select(entries: PerformanceEntry[], name?: string, type?: string): PerformanceEntry[] {
+export function select(
+  entries: PerformanceEntry[],
+  name?: string,
+  type?: string,
+): PerformanceEntry[] {
   return entries
-    .filter((entry) => (name ?? entry.name) === entry.name && (type ?? entry.entryType) === entry.entryType)
+    .filter(
+      (entry) =>
+        (name ?? entry.name) === entry.name && (type ?? entry.entryType) === entry.entryType,
+    )
     .sort((a, b) => a.startTime - b.startTime);
 }

@@ -45,7 +45,10 @@ function timeOf(moment: Moment): number {
   const name = `${moment}`;
   const time = MILESTONES.includes(name) ? Reflect.get(nodeTiming, name) : latestMarks.get(name);
   if (time !== undefined) return time;
-  throw new (exceptions().DOMException)(`The "${name}" performance mark has not been set`, 'SyntaxError');
+  throw new (exceptions().DOMException)(
+    `The "${name}" performance mark has not been set`,
+    'SyntaxError',
+  );
 }
 
 function readBounds(first: Moment | MeasureOptions | undefined, endMark?: Moment): MeasureOptions {
@@ -54,19 +57,32 @@ function readBounds(first: Moment | MeasureOptions | undefined, endMark?: Moment
   if (start === undefined && end === undefined) return { end: endMark, detail };
   if (endMark !== undefined) throw invalidOptions('endMark must not be specified');
   if (start !== undefined && end !== undefined && duration !== undefined) {
-    throw invalidOptions('Must not have options.start, options.end, and options.duration specified');
+    throw invalidOptions(
+      'Must not have options.start, options.end, and options.duration specified',
+    );
   }
   return { start, end, duration, detail };
 }
 
-export function measure(name: string, first?: Moment | MeasureOptions, endMark?: Moment): PerformanceMeasure {
+export function measure(
+  name: string,
+  first?: Moment | MeasureOptions,
+  endMark?: Moment,
+): PerformanceMeasure {
   const { start, end, duration, detail } = readBounds(first, endMark);
   let from = start === undefined ? 0 : timeOf(start);
   let to = end === undefined ? now() : timeOf(end);
   if (duration !== undefined && start === undefined) from = to - timeOf(duration);
   if (duration !== undefined && end === undefined) to = from + timeOf(duration);
   const length = duration ?? to - from;
-  const entry = new PerformanceMeasure(INTERNAL, 'measure', name, from, length, cloneDetail(detail));
+  const entry = new PerformanceMeasure(
+    INTERNAL,
+    'measure',
+    name,
+    from,
+    length,
+    cloneDetail(detail),
+  );
   kept.measure.push(entry);
   announce(entry);
   return entry;

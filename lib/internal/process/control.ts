@@ -57,7 +57,11 @@ export function execve(file: string, args: string[] = [], env: object = process.
   check.string('execPath', file);
   for (const [i, argument] of check.array('args', args).entries()) {
     if (isClean(argument)) continue;
-    throw errors.ERR_INVALID_ARG_VALUE(`args[${i}]`, argument, 'must be a string without null bytes');
+    throw errors.ERR_INVALID_ARG_VALUE(
+      `args[${i}]`,
+      argument,
+      'must be a string without null bytes',
+    );
   }
   const variables = Object.entries(check.object('env', env));
   if (!variables.flat().every(isClean)) {

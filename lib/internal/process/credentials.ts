@@ -1,8 +1,11 @@
 // The user and the groups that the process runs as.
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
+import { lazy } from 'gyre:internal/lazy';
 import { requireMainThread } from 'gyre:internal/process/object';
 import * as native from 'gyre:native/process';
+
+const systemErrors = lazy(() => import('gyre:internal/util/system-errors'));
 
 const own = defineErrors({
   ERR_UNKNOWN_CREDENTIAL: [
@@ -32,10 +35,23 @@ function resolve(kind: 'User' | 'Group', id: Id): number {
   return found;
 }
 
+/** Node words these failures as "EPERM, Operation not permitted". */
+function change(action: () => void): void {
+  try {
+    action();
+  } catch (thrown) {
+    const error = thrown as Error & { code: string; errno: number };
+    const meaning = systemErrors().getSystemErrorMessage(error.errno);
+    error.message = `${error.code}, ${meaning[0].toUpperCase()}${meaning.slice(1)}`;
+    throw error;
+  }
+}
+
 function setter(name: string, which: number): (id: Id) => void {
   return (id) => {
     requireMainThread(`process.${name}()`);
-    native.setIdentity(which, resolve(which < GROUP ? 'User' : 'Group', checkId('id', id)));
+    const number = resolve(which < GROUP ? 'User' : 'Group', checkId('id', id));
+    change(() => native.setIdentity(which, number));
   };
 }
 
@@ -53,7 +69,8 @@ export const credentials = {
   setgroups(groups: Id[]): void {
     requireMainThread('process.setgroups()');
     const ids = Array.from(check.array('groups', groups), (id, i) => checkId(`groups[${i}]`, id));
-    native.setGroups(ids.map((id) => resolve('Group', id)));
+    const numbers = ids.map((id) => resolve('Group', id));
+    change(() => native.setGroups(numbers));
   },
 
   initgroups(user: Id, extraGroup: Id): void {
@@ -62,6 +79,6 @@ export const credentials = {
     const group = resolve('Group', checkId('extraGroup', extraGroup));
     const name = typeof user === 'string' ? user : native.userName(user);
     if (name === undefined) throw own.ERR_UNKNOWN_CREDENTIAL('User', user);
-    native.initGroups(name, group);
+    change(() => native.initGroups(name, group));
   },
 };

@@ -5,7 +5,6 @@ import { printError } from 'gyre:internal/process/stdio';
 import { parseEnv } from 'gyre:internal/util/parse-env';
 import fs from 'gyre:node/fs';
 
-
 type Path = Parameters<typeof fs.readFileSync>[0];
 
 function read(path: Path): Record<string, string> {

@@ -52,7 +52,10 @@ export function offer(error: unknown, fromPromise?: boolean): boolean {
     return true;
   }
   if (captors.some((captor) => captor(error) === true)) return true;
-  if (!hasFlag('--abort-on-uncaught-exception') && process.emit('uncaughtException', error, origin)) {
+  if (
+    !hasFlag('--abort-on-uncaught-exception') &&
+    process.emit('uncaughtException', error, origin)
+  ) {
     return true;
   }
   if (process._exiting || hasFlag('--abort-on-uncaught-exception')) return false;

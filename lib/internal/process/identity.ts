@@ -25,7 +25,8 @@ export const versions = {
   zlib: '1.3.2',
   zstd: '1.5.7',
 };
-for (const name of Object.keys(versions)) Object.defineProperty(versions, name, { writable: false });
+for (const name of Object.keys(versions))
+  Object.defineProperty(versions, name, { writable: false });
 
 export const release = { name: 'node' };
 

@@ -28,7 +28,12 @@ function refuse(problem: string): void {
 }
 
 function setSwitch(name: string): void {
-  Object.defineProperty(process, name, { value: true, enumerable: true, configurable: true, writable: true });
+  Object.defineProperty(process, name, {
+    value: true,
+    enumerable: true,
+    configurable: true,
+    writable: true,
+  });
 }
 
 function loadEnvFiles(): void {

@@ -51,7 +51,10 @@ export function describeDeath(error: unknown, site: Site | undefined): string {
     !value.startsWith(`${site.file}:${site.line}\n`);
   const where = quoted ? excerpt(extensions.mapSite?.(site) ?? site) : '';
   const body = Error.isError(error) ? `${where && `${where}\n`}${value}` : `\n${where}${value}`;
-  const origin = site && hasFlag('--trace-uncaught') ? `\nThrown at:\n    at ${site.file}:${site.line}:${site.start + 1}` : '';
+  const origin =
+    site && hasFlag('--trace-uncaught')
+      ? `\nThrown at:\n    at ${site.file}:${site.line}:${site.start + 1}`
+      : '';
   return `${body}${origin}\n\nNode.js v${versions.node} (gyre ${versions.gyre})\n`;
 }
 

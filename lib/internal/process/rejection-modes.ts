@@ -38,7 +38,9 @@ function raise({ reason }: Rejection): void {
     reportUncaught(reason, 'unhandledRejection');
     return;
   }
-  const error = new Error(`${EXPLANATION} The promise rejected with the reason "${describe(reason)}".`);
+  const error = new Error(
+    `${EXPLANATION} The promise rejected with the reason "${describe(reason)}".`,
+  );
   Object.assign(error, { code: 'ERR_UNHANDLED_REJECTION', name: 'UnhandledPromiseRejection' });
   reportUncaught(error, 'unhandledRejection');
 }

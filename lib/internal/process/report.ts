@@ -80,7 +80,8 @@ function javascriptStack(error: unknown = new Error('JavaScript Callstack')): ob
 }
 
 function usage(ofThread: boolean): object {
-  const [user, kernel, maxRss, , , , minor, major, , reads, writes] = native.resourceUsage(ofThread);
+  const [user, kernel, maxRss, , , , minor, major, , reads, writes] =
+    native.resourceUsage(ofThread);
   return {
     userCpuSeconds: user / 1e6,
     kernelCpuSeconds: kernel / 1e6,
@@ -118,7 +119,10 @@ function compose(cause: Cause, filename: string | null): object {
 let written = 0;
 
 function defaultFilename(): string {
-  const stamp = new Date().toISOString().replace(/[-:]|\..*/g, '').replace('T', '.');
+  const stamp = new Date()
+    .toISOString()
+    .replace(/[-:]|\..*/g, '')
+    .replace('T', '.');
   return `report.${stamp}.${process.pid}.0.${`${++written}`.padStart(3, '0')}.json`;
 }
 
@@ -136,7 +140,8 @@ function write(cause: Cause, file?: string): string {
 }
 
 export function reportUncaughtException(error: unknown): void {
-  if (settings.reportOnUncaughtException) write({ event: 'Exception', trigger: 'Exception', error });
+  if (settings.reportOnUncaughtException)
+    write({ event: 'Exception', trigger: 'Exception', error });
 }
 
 function onSignal(signal: string): void {

@@ -17,7 +17,8 @@ const reading = new Float64Array(2);
 export function hrtime(time?: [number, number]): [number, number] {
   native.splitTime(reading);
   if (time === undefined) return [reading[0], reading[1]];
-  if (check.array('time', time).length !== 2) throw errors.ERR_OUT_OF_RANGE('time', '2', time.length);
+  if (check.array('time', time).length !== 2)
+    throw errors.ERR_OUT_OF_RANGE('time', '2', time.length);
   const seconds = reading[0] - time[0];
   const nanoseconds = reading[1] - time[1];
   return nanoseconds < 0 ? [seconds - 1, nanoseconds + 1e9] : [seconds, nanoseconds];
@@ -106,5 +107,7 @@ export function getActiveResourcesInfo(): string[] {
 
 /** A handle that a socket or a server wraps is listed as that. */
 export function getActiveHandles(): unknown[] {
-  return native.activeHandles().map(([, handle]) => (handle as { owner?: unknown }).owner ?? handle);
+  return native
+    .activeHandles()
+    .map(([, handle]) => (handle as { owner?: unknown }).owner ?? handle);
 }

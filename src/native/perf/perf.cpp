@@ -8,7 +8,9 @@ namespace {
 
 using Big = js::BigInt<>;
 
-double milliseconds(Duration time) { return std::chrono::duration<double, std::milli>(time).count(); }
+double milliseconds(Duration time) {
+  return std::chrono::duration<double, std::milli>(time).count();
+}
 
 std::int64_t nanoseconds_now(js::Runtime& runtime) {
   return runtime.loop().now().time_since_epoch().count();
@@ -49,7 +51,8 @@ std::vector<Big> summary(Histogram& of) {
 
 std::vector<std::pair<double, Big>> percentiles(Histogram& of) {
   std::vector<std::pair<double, Big>> found;
-  for (const auto& [percent, value] : of.samples->percentiles()) found.emplace_back(percent, Big{value});
+  for (const auto& [percent, value] : of.samples->percentiles())
+    found.emplace_back(percent, Big{value});
   return found;
 }
 

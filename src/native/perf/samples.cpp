@@ -66,7 +66,8 @@ std::vector<std::pair<double, std::int64_t>> Samples::percentiles() const {
   std::vector<std::pair<double, std::int64_t>> found;
   hdr_iter step{};
   hdr_iter_percentile_init(&step, counts_, 1);
-  while (hdr_iter_next(&step)) found.emplace_back(step.specifics.percentiles.percentile, step.value);
+  while (hdr_iter_next(&step))
+    found.emplace_back(step.specifics.percentiles.percentile, step.value);
   return found;
 }
 

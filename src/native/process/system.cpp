@@ -134,17 +134,17 @@ int send_signal(int pid, int signal) {
 
 std::vector<std::pair<std::string_view, int>> signal_numbers() {
   return {
-      {"SIGHUP", SIGHUP},   {"SIGINT", SIGINT},       {"SIGQUIT", SIGQUIT},
-      {"SIGILL", SIGILL},   {"SIGTRAP", SIGTRAP},     {"SIGABRT", SIGABRT},
-      {"SIGIOT", SIGIOT},   {"SIGBUS", SIGBUS},       {"SIGFPE", SIGFPE},
-      {"SIGKILL", SIGKILL}, {"SIGUSR1", SIGUSR1},     {"SIGSEGV", SIGSEGV},
-      {"SIGUSR2", SIGUSR2}, {"SIGPIPE", SIGPIPE},     {"SIGALRM", SIGALRM},
-      {"SIGTERM", SIGTERM}, {"SIGCHLD", SIGCHLD},     {"SIGSTKFLT", SIGSTKFLT},
-      {"SIGCONT", SIGCONT}, {"SIGSTOP", SIGSTOP},     {"SIGTSTP", SIGTSTP},
-      {"SIGTTIN", SIGTTIN}, {"SIGTTOU", SIGTTOU},     {"SIGURG", SIGURG},
-      {"SIGXCPU", SIGXCPU}, {"SIGXFSZ", SIGXFSZ},     {"SIGVTALRM", SIGVTALRM},
-      {"SIGPROF", SIGPROF}, {"SIGWINCH", SIGWINCH},   {"SIGIO", SIGIO},
-      {"SIGPOLL", SIGPOLL}, {"SIGPWR", SIGPWR},       {"SIGSYS", SIGSYS},
+      {"SIGHUP", SIGHUP},   {"SIGINT", SIGINT},     {"SIGQUIT", SIGQUIT},
+      {"SIGILL", SIGILL},   {"SIGTRAP", SIGTRAP},   {"SIGABRT", SIGABRT},
+      {"SIGIOT", SIGIOT},   {"SIGBUS", SIGBUS},     {"SIGFPE", SIGFPE},
+      {"SIGKILL", SIGKILL}, {"SIGUSR1", SIGUSR1},   {"SIGSEGV", SIGSEGV},
+      {"SIGUSR2", SIGUSR2}, {"SIGPIPE", SIGPIPE},   {"SIGALRM", SIGALRM},
+      {"SIGTERM", SIGTERM}, {"SIGCHLD", SIGCHLD},   {"SIGSTKFLT", SIGSTKFLT},
+      {"SIGCONT", SIGCONT}, {"SIGSTOP", SIGSTOP},   {"SIGTSTP", SIGTSTP},
+      {"SIGTTIN", SIGTTIN}, {"SIGTTOU", SIGTTOU},   {"SIGURG", SIGURG},
+      {"SIGXCPU", SIGXCPU}, {"SIGXFSZ", SIGXFSZ},   {"SIGVTALRM", SIGVTALRM},
+      {"SIGPROF", SIGPROF}, {"SIGWINCH", SIGWINCH}, {"SIGIO", SIGIO},
+      {"SIGPOLL", SIGPOLL}, {"SIGPWR", SIGPWR},     {"SIGSYS", SIGSYS},
   };
 }
 
@@ -175,10 +175,22 @@ Result<std::vector<double>> resource_usage(bool this_thread) {
   }
   auto microseconds = [](timeval time) { return time.tv_sec * 1'000'000 + time.tv_usec; };
   const std::array fields{
-      microseconds(used.ru_utime), microseconds(used.ru_stime),
-      used.ru_maxrss, used.ru_ixrss, used.ru_idrss, used.ru_isrss, used.ru_minflt, used.ru_majflt,
-      used.ru_nswap, used.ru_inblock, used.ru_oublock, used.ru_msgsnd, used.ru_msgrcv,
-      used.ru_nsignals, used.ru_nvcsw, used.ru_nivcsw,
+      microseconds(used.ru_utime),
+      microseconds(used.ru_stime),
+      used.ru_maxrss,
+      used.ru_ixrss,
+      used.ru_idrss,
+      used.ru_isrss,
+      used.ru_minflt,
+      used.ru_majflt,
+      used.ru_nswap,
+      used.ru_inblock,
+      used.ru_oublock,
+      used.ru_msgsnd,
+      used.ru_msgrcv,
+      used.ru_nsignals,
+      used.ru_nvcsw,
+      used.ru_nivcsw,
   };
   return std::vector<double>(fields.begin(), fields.end());
 }
@@ -207,7 +219,9 @@ std::vector<std::pair<std::string_view, std::pair<double, double>>> resource_lim
   auto read = [](auto resource) {
     rlimit limit{};
     getrlimit(resource, &limit);
-    auto shown = [](rlim_t value) { return value == RLIM_INFINITY ? -1 : static_cast<double>(value); };
+    auto shown = [](rlim_t value) {
+      return value == RLIM_INFINITY ? -1 : static_cast<double>(value);
+    };
     return std::pair{shown(limit.rlim_cur), shown(limit.rlim_max)};
   };
   return {

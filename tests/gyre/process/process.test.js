@@ -39,7 +39,10 @@ test('only the part of a minified line around the throw is shown', (t) => {
 });
 
 test('the versions name both the Node release and gyre', () => {
-  assert.match(runScript(() => console.log(process.version, process.versions.gyre)).stdout, /^v26\.\d+\.\d+ \d+\.\d+\.\d+\n$/);
+  assert.match(
+    runScript(() => console.log(process.version, process.versions.gyre)).stdout,
+    /^v26\.\d+\.\d+ \d+\.\d+\.\d+\n$/,
+  );
 });
 
 for (const [serialization, nonsense] of [
@@ -48,7 +51,10 @@ for (const [serialization, nonsense] of [
 ]) {
   test(`nonsense on a ${serialization} channel closes it with a warning`, async () => {
     const stdio = ['ignore', 'ignore', 'ignore', 'ipc'];
-    const child = spawn('sh', ['-c', `printf '${nonsense}\\n' >&3; cat <&3`], { stdio, serialization });
+    const child = spawn('sh', ['-c', `printf '${nonsense}\\n' >&3; cat <&3`], {
+      stdio,
+      serialization,
+    });
     const [[warning]] = await Promise.all([once(process, 'warning'), once(child, 'close')]);
     assert.equal(warning.code, 'ERR_IPC_BAD_MESSAGE');
     assert.equal(child.connected, false);

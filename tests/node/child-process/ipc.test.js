@@ -32,7 +32,13 @@ for (const [serialization, extras] of Object.entries({
   test(`${serialization} messages of any size arrive whole and in order`, async (t) => {
     const random = makeRandom();
     const text = () => 'é\n😀'.repeat(random.pick([0, 1, 100, 9362, 40_000]));
-    const sent = [null, 0, false, ...extras, ...random.array(30, (index) => ({ index, text: text() }))];
+    const sent = [
+      null,
+      0,
+      false,
+      ...extras,
+      ...random.array(30, (index) => ({ index, text: text() })),
+    ];
     const child = startPeer(t, echo, serialization);
     for (const message of sent) child.send(message);
     const received = [];
@@ -66,7 +72,10 @@ test('a fork from -e does not run the code again', (t) => {
 test('a connection that is given away counts until the child closes it', async (t) => {
   const child = startPeer(t, () =>
     process.on('message', (greeting, socket) => {
-      socket.on('close', () => process.send('closed')).resume().write(greeting);
+      socket
+        .on('close', () => process.send('closed'))
+        .resume()
+        .write(greeting);
     }),
   );
   const { server, connect } = await listen(t, { pauseOnConnect: true });

@@ -10,7 +10,8 @@ const textOf = async (stream) => (await stream.toArray()).join('');
 
 test('arguments reach the child as they are', () => {
   const random = makeRandom();
-  const word = () => random.array(random.integer(0, 6), () => random.pick([...'a $"\'\\*;\né字😀'])).join('');
+  const word = () =>
+    random.array(random.integer(0, 6), () => random.pick([...'a $"\'\\*;\né字😀'])).join('');
   const words = random.array(200, word);
   const printed = execFileSync('printf', ['%s\\0', ...words], { encoding: 'utf8' });
   assert.deepEqual(printed.split('\0').slice(0, -1), words);
@@ -26,7 +27,11 @@ test('more input than a pipe holds comes back whole', async () => {
 
 test('the environment, the directory and argv0 are as asked', async () => {
   const env = Object.assign(Object.create({ A: 'inherited' }), { B: undefined, C: null });
-  const child = spawn('/bin/sh', ['-c', 'echo $0 $A [$B] $C $(pwd)'], { env, cwd: '/dev', argv0: 'zero' });
+  const child = spawn('/bin/sh', ['-c', 'echo $0 $A [$B] $C $(pwd)'], {
+    env,
+    cwd: '/dev',
+    argv0: 'zero',
+  });
   assert.equal(await textOf(child.stdout), 'zero inherited [] null /dev\n');
 });
 
@@ -50,7 +55,13 @@ test('one child can read another directly', async () => {
 
 test('pipes past the third work in both forms', async () => {
   const options = { stdio: ['ignore', 'ignore', 'ignore', 'ignore', 'pipe'], encoding: 'utf8' };
-  assert.deepEqual(spawnSync('sh', ['-c', 'echo four >&4'], options).output, [null, null, null, null, 'four\n']);
+  assert.deepEqual(spawnSync('sh', ['-c', 'echo four >&4'], options).output, [
+    null,
+    null,
+    null,
+    null,
+    'four\n',
+  ]);
   assert.equal(await textOf(spawn('sh', ['-c', 'echo four >&4'], options).stdio[4]), 'four\n');
 });
 
@@ -65,7 +76,10 @@ test('the limits of time and size stop a child', async () => {
   const slow = spawnSync('sleep', ['60'], { timeout: 1 });
   assert.deepEqual([slow.error.code, slow.status, slow.signal], ['ETIMEDOUT', null, 'SIGTERM']);
   assert.equal(spawnSync('yes', { maxBuffer: 10 }).error.code, 'ENOBUFS');
-  await assert.rejects(promisify(execFile)('sleep', ['60'], { timeout: 1 }), { killed: true, signal: 'SIGTERM' });
+  await assert.rejects(promisify(execFile)('sleep', ['60'], { timeout: 1 }), {
+    killed: true,
+    signal: 'SIGTERM',
+  });
   await assert.rejects(promisify(execFile)('yes', { maxBuffer: 4 }), {
     code: 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER',
     stdout: 'y\ny\n',

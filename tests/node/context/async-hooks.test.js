@@ -21,9 +21,14 @@ test('stores follow any chain of callbacks, and stay apart', async () => {
     const seen = storages.map((storage) => storage.getStore());
     if (steps === 0 || `${seen}` !== `${expected}`) return done([seen, expected]);
     const [which, value] = [random.integer(0, 2), random.pick([undefined, 1, 2, 3])];
-    storages[which].run(value, random.pick(hops), () => walk(expected.with(which, value), steps - 1, done));
+    storages[which].run(value, random.pick(hops), () =>
+      walk(expected.with(which, value), steps - 1, done),
+    );
   }
-  const walks = random.array(20, () => new Promise((done) => walk(['none', 'none', 'none'], 15, done)));
+  const walks = random.array(
+    20,
+    () => new Promise((done) => walk(['none', 'none', 'none'], 15, done)),
+  );
   for (const [seen, expected] of await Promise.all(walks)) assert.deepEqual(seen, expected);
 });
 
@@ -51,7 +56,8 @@ test('hooks see the life of timers and promises, even past an exception', () => 
     require('node:async_hooks')
       .createHook({
         init(id, type, trigger) {
-          if (type === 'Timeout' || types.get(trigger) === 'Timeout' && type === 'PROMISE') types.set(id, type);
+          if (type === 'Timeout' || (types.get(trigger) === 'Timeout' && type === 'PROMISE'))
+            types.set(id, type);
           note('init')(id);
         },
         before: note('before'),
@@ -64,20 +70,26 @@ test('hooks see the life of timers and promises, even past an exception', () => 
     process.on('exit', () => console.log(log.join()));
     setTimeout(() => Promise.resolve().missing(), 1);
   });
-  assert.equal(stdout, 'init Timeout,before Timeout,init PROMISE,resolve PROMISE,caught,after Timeout,destroy Timeout\n');
+  assert.equal(
+    stdout,
+    'init Timeout,before Timeout,init PROMISE,resolve PROMISE,caught,after Timeout,destroy Timeout\n',
+  );
 });
 
 test('a domain takes the throws, error events and rejections of what began in it', () => {
   const { stdout, status } = runScript(() => {
     const domain = require('node:domain');
-    const named = (name) => domain.create().on('error', (error) => console.log(name, error.message));
+    const named = (name) =>
+      domain.create().on('error', (error) => console.log(name, error.message));
     const fail = (message) => () => {
       throw new Error(message);
     };
     const emitter = named('a').run(() => new (require('node:events'))());
     emitter.emit('error', new Error('emitted'));
     named('b').run(() => setImmediate(fail('thrown')));
-    named('c').run(() => setImmediate(() => setImmediate(() => Promise.reject(new Error('rejected')))));
+    named('c').run(() =>
+      setImmediate(() => setImmediate(() => Promise.reject(new Error('rejected')))),
+    );
     named('d').run(() => domain.create().on('error', fail('again')).run(fail('inner')));
   });
   assert.deepEqual([stdout, status], ['a emitted\nd again\nb thrown\nc rejected\n', 0]);

@@ -29,7 +29,10 @@ test('each kind of trace passes through its stages', async () => {
   const trace = {};
   assert.equal(tracing.traceSync(Math.max, trace, null, 1, 2), 2);
   assert.deepEqual([log.splice(0), trace], [['start', 'end'], { result: 2 }]);
-  await assert.rejects(tracing.tracePromise(() => Promise.reject(new Error('no'))), /no/);
+  await assert.rejects(
+    tracing.tracePromise(() => Promise.reject(new Error('no'))),
+    /no/,
+  );
   assert.deepEqual(log.splice(0), ['start', 'end', 'error', 'asyncStart', 'asyncEnd']);
   await new Promise((done) => tracing.traceCallback(setImmediate, 0, {}, null, done));
   assert.deepEqual(log, ['start', 'end', 'asyncStart', 'asyncEnd']);
@@ -40,7 +43,10 @@ test('a bounded channel enters its stores for the length of the call', () => {
   const log = record(bounded);
   const storage = new AsyncLocalStorage();
   bounded.start.bindStore(storage, ({ id }) => id);
-  assert.equal(bounded.run({ id: 7 }, () => storage.getStore()), 7);
+  assert.equal(
+    bounded.run({ id: 7 }, () => storage.getStore()),
+    7,
+  );
   assert.deepEqual([log, storage.getStore()], [['start', 'end'], undefined]);
 });
 

@@ -1,6 +1,11 @@
 // perf_hooks: histograms, the timeline, observers and the loop's measurements.
 const assert = require('node:assert/strict');
-const { createHistogram, eventLoopUtilization, monitorEventLoopDelay, timerify } = require('node:perf_hooks');
+const {
+  createHistogram,
+  eventLoopUtilization,
+  monitorEventLoopDelay,
+  timerify,
+} = require('node:perf_hooks');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { makeRandom } = require('../../support/random.js');
@@ -23,7 +28,8 @@ test('a histogram agrees with its samples to three figures', () => {
   histogram.add(half);
   samples.sort((a, b) => a - b);
   const near = (got, exact) => assert.ok(Math.abs(got / exact - 1) <= 1e-3, `${got} for ${exact}`);
-  for (const percent of [1, 25, 50, 99, 100]) near(histogram.percentile(percent), samples[percent * 10 - 1]);
+  for (const percent of [1, 25, 50, 99, 100])
+    near(histogram.percentile(percent), samples[percent * 10 - 1]);
   near(histogram.mean, samples.reduce((a, b) => a + b) / 1000);
   assert.deepEqual([histogram.count, histogram.min], [1000, samples[0]]);
 });
@@ -33,10 +39,19 @@ test('a histogram describes the shape of its samples', () => {
   for (const value of [1, 1, 2, 8, 10 ** 6]) histogram.record(value);
   assert.deepEqual([histogram.count, histogram.exceeds], [4, 1]);
   assert.deepEqual([histogram.countAt(1), histogram.cdf(2), histogram.ccdf(2)], [2, 0.75, 0.25]);
-  assert.deepEqual([histogram.skewness.toFixed(4), histogram.kurtosis.toFixed(4)], ['1.0895', '-0.7232']);
+  assert.deepEqual(
+    [histogram.skewness.toFixed(4), histogram.kurtosis.toFixed(4)],
+    ['1.0895', '-0.7232'],
+  );
   histogram.reset();
   histogram.recordCorrected(30, 10);
-  assert.deepEqual([...histogram.percentilesAt([100, 1])], [[1, 10], [100, 30]]);
+  assert.deepEqual(
+    [...histogram.percentilesAt([100, 1])],
+    [
+      [1, 10],
+      [100, 30],
+    ],
+  );
   assert.throws(() => createHistogram({ lowest: 10, highest: 15 }), { code: 'ERR_OUT_OF_RANGE' });
 });
 
@@ -47,7 +62,10 @@ test('measures span marks, and reach observers in order of starting', async () =
   performance.measure('late', { start: 'b', duration: 5 });
   performance.measure('early', 'a', 'b');
   const spans = (await batch).map(({ name, startTime, duration }) => [name, startTime, duration]);
-  assert.deepEqual(spans, [['early', 10, 15], ['late', 25, 5]]);
+  assert.deepEqual(spans, [
+    ['early', 10, 15],
+    ['late', 25, 5],
+  ]);
   assert.equal((await nextBatch({ type: 'mark', buffered: true })).length, 2);
   performance.clearMarks('a');
   assert.throws(() => performance.measure('gone', 'a'), { name: 'SyntaxError' });
@@ -56,7 +74,12 @@ test('measures span marks, and reach observers in order of starting', async () =
 test('timerify reports a call once its promise settles', async () => {
   const batch = nextBatch({ type: 'function' });
   const histogram = createHistogram();
-  const doubled = timerify(async function double(n) { return 2 * n; }, { histogram })(4);
+  const doubled = timerify(
+    async function double(n) {
+      return 2 * n;
+    },
+    { histogram },
+  )(4);
   assert.deepEqual([histogram.count, await doubled, histogram.count], [0, 8, 1]);
   const [{ name, detail }] = await batch;
   assert.deepEqual([name, detail], ['double', [4]]);

@@ -22,7 +22,10 @@ test('process.env behaves as a map of strings', () => {
       model.set(name, `${value}`);
     }
     const named = random.pick(names);
-    assert.deepEqual([named in process.env, process.env[named]], [model.has(named), model.get(named)]);
+    assert.deepEqual(
+      [named in process.env, process.env[named]],
+      [model.has(named), model.get(named)],
+    );
   }
   process.env.GYRE_A = 'listed';
   assert.equal({ ...process.env }.GYRE_A, 'listed');
@@ -103,7 +106,9 @@ test('a full stdout does not stall the loop, and its order is kept', async () =>
 });
 
 test('a paused stdin lets the process end', async () => {
-  const child = startScript(() => process.stdin.once('data', () => setImmediate(() => process.stdin.pause())));
+  const child = startScript(() =>
+    process.stdin.once('data', () => setImmediate(() => process.stdin.pause())),
+  );
   child.stdin.write('one');
   assert.deepEqual(await once(child, 'exit'), [0, null]);
 });
