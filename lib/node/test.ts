@@ -21,7 +21,8 @@ const test = Object.assign(api.test, api, {
     },
   },
   snapshot: {
-    setDefaultSnapshotSerializers: (serializers) => snapshots().setDefaultSnapshotSerializers(serializers),
+    setDefaultSnapshotSerializers: (serializers) =>
+      snapshots().setDefaultSnapshotSerializers(serializers),
     setResolveSnapshotPath: (fn) => snapshots().setResolveSnapshotPath(fn),
   } satisfies Partial<Snapshots>,
 });

@@ -23,7 +23,11 @@ function withLazy<Base extends object, Module, const Name extends keyof Module>(
 const util = {
   _errnoException: systemErrors.errnoException,
   _exceptionWithHostPort: systemErrors.exceptionWithHostPort,
-  _extend: deprecate(small.extend, 'The `util._extend` API is deprecated. Please use Object.assign() instead.', 'DEP0060'),
+  _extend: deprecate(
+    small.extend,
+    'The `util._extend` API is deprecated. Please use Object.assign() instead.',
+    'DEP0060',
+  ),
   aborted: small.aborted,
   callbackify,
   convertProcessSignalToExitCode: small.convertProcessSignalToExitCode,
@@ -36,27 +40,73 @@ const util = {
   getSystemErrorMessage: systemErrors.getSystemErrorMessage,
   getSystemErrorName: systemErrors.getSystemErrorName,
   inherits,
-  isArray: deprecate(Array.isArray, 'The `util.isArray` API is deprecated. Please use `Array.isArray()` instead.', 'DEP0044'),
+  isArray: deprecate(
+    Array.isArray,
+    'The `util.isArray` API is deprecated. Please use `Array.isArray()` instead.',
+    'DEP0044',
+  ),
   markPromiseAsHandled: small.markPromiseAsHandled,
   promisify,
   stripVTControlCharacters,
   toUSVString: small.toUSVString,
   types,
-  debounce: notBuilt('util.debounce'),
-  throttle: notBuilt('util.throttle'),
   setTraceSigInt: notBuilt('util.setTraceSigInt'),
   transferableAbortController: notBuilt('util.transferableAbortController'),
   transferableAbortSignal: notBuilt('util.transferableAbortSignal'),
 };
 
-withLazy(util, lazy(() => import('gyre:internal/util/call-sites')), 'getCallSites');
-withLazy(util, lazy(() => import('gyre:internal/util/deep-equal')), 'isDeepStrictEqual');
-withLazy(util, lazy(() => import('gyre:internal/util/diff')), 'diff');
-withLazy(util, lazy(() => import('gyre:internal/util/inspect')), 'inspect');
-withLazy(util, lazy(() => import('gyre:internal/util/mime')), 'MIMEType', 'MIMEParams');
-withLazy(util, lazy(() => import('gyre:internal/util/parse-args')), 'parseArgs');
-withLazy(util, lazy(() => import('gyre:internal/util/parse-env')), 'parseEnv');
-withLazy(util, lazy(() => import('gyre:internal/util/style-text')), 'styleText');
-withLazy(util, lazy(() => import('gyre:web/encoding')), 'TextDecoder', 'TextEncoder');
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/call-sites')),
+  'getCallSites',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/deep-equal')),
+  'isDeepStrictEqual',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/diff')),
+  'diff',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/inspect')),
+  'inspect',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/mime')),
+  'MIMEType',
+  'MIMEParams',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/pacing')),
+  'debounce',
+  'throttle',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/parse-args')),
+  'parseArgs',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/parse-env')),
+  'parseEnv',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:internal/util/style-text')),
+  'styleText',
+);
+withLazy(
+  util,
+  lazy(() => import('gyre:web/encoding')),
+  'TextDecoder',
+  'TextEncoder',
+);
 
 export default util;

@@ -7,10 +7,18 @@ import * as check from 'gyre:internal/check';
 import { defineErrors } from 'gyre:internal/errors';
 
 const errors = defineErrors({
-  ERR_CONSTRUCT_CALL_REQUIRED: [TypeError, (name: string) => `Class constructor ${name} cannot be invoked without \`new\``],
+  ERR_CONSTRUCT_CALL_REQUIRED: [
+    TypeError,
+    (name: string) => `Class constructor ${name} cannot be invoked without \`new\``,
+  ],
 });
 
-const { makeOk, falsyFailure: _falsyFailure, regExpMismatch: _regExpMismatch, ...aboutValues } = values;
+const {
+  makeOk,
+  falsyFailure: _falsyFailure,
+  regExpMismatch: _regExpMismatch,
+  ...aboutValues
+} = values;
 
 /** Every assertion but `ok`. */
 export const assertions = { ...aboutValues, throws, rejects, doesNotThrow, doesNotReject };

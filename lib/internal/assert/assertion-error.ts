@@ -20,12 +20,15 @@ export interface AssertionOptions {
   diff?: DiffStyle;
 }
 
-function withoutStack(error: Error): Error {
+function withoutStack(error: Error, above: Error[] = []): Error {
   const copy = Object.assign(Object.create(Object.getPrototypeOf(error)), error);
-  for (const key of ['message', 'name', 'cause'] as const) {
-    if (!Object.hasOwn(copy, key) && (key === 'message' || Object.hasOwn(error, key))) {
-      Object.defineProperty(copy, key, { value: error[key] });
-    }
+  Object.defineProperty(copy, 'message', { value: error.message });
+  if (Object.hasOwn(error, 'cause')) {
+    const { cause } = error;
+    const strip = isError(cause) && !above.includes(cause);
+    Object.defineProperty(copy, 'cause', {
+      value: strip ? withoutStack(cause, [...above, error]) : cause,
+    });
   }
   return copy;
 }
@@ -54,9 +57,17 @@ export class AssertionError extends Error {
     if (custom === undefined && isError(actual) && isError(expected)) {
       [actual, expected] = [withoutStack(actual), withoutStack(expected)];
     }
-    super(wording().describeMismatch({ actual, expected, operator, full: diff === 'full' }, custom));
+    super(
+      wording().describeMismatch({ actual, expected, operator, full: diff === 'full' }, custom),
+    );
     this.generatedMessage = !message;
-    Object.assign(this, { code: 'ERR_ASSERTION', actual: options.actual, expected: options.expected, operator, diff });
+    Object.assign(this, {
+      code: 'ERR_ASSERTION',
+      actual: options.actual,
+      expected: options.expected,
+      operator,
+      diff,
+    });
     const name = { writable: true, configurable: true };
     Object.defineProperty(this, 'name', { ...name, value: 'AssertionError [ERR_ASSERTION]' });
     Error.captureStackTrace(this, stackStartFn ?? new.target);

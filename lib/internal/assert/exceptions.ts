@@ -31,7 +31,10 @@ function attempt(fn: unknown): Caught {
 }
 
 function isPromiseLike(value: unknown): boolean {
-  return isPromise(value) || (isObject(value) && typeof value.then === 'function' && typeof value.catch === 'function');
+  return (
+    isPromise(value) ||
+    (isObject(value) && typeof value.then === 'function' && typeof value.catch === 'function')
+  );
 }
 
 async function settle(given: unknown): Promise<Caught> {
@@ -59,15 +62,23 @@ class Comparison {
 
 function propertiesMismatch(thrown: unknown, expected: Properties): string | undefined {
   if (!isObject(thrown)) return differenceOf(thrown, expected);
-  const keys = isError(expected) ? [...Object.keys(expected), 'name', 'message'] : Object.keys(expected);
-  if (keys.length === 0) throw errors.ERR_INVALID_ARG_VALUE('error', expected, 'may not be an empty object');
+  const keys = isError(expected)
+    ? [...Object.keys(expected), 'name', 'message']
+    : Object.keys(expected);
+  if (keys.length === 0)
+    throw errors.ERR_INVALID_ARG_VALUE('error', expected, 'may not be an empty object');
   const [found, wanted] = [new Comparison(), new Comparison()];
   for (const key of keys) {
     const [value, pattern] = [thrown[key], expected[key]];
     const matched = typeof value === 'string' && isRegExp(pattern) && pattern.test(value);
     // Defined, so that no setter on Object.prototype runs.
-    if (key in thrown) Object.defineProperty(found, key, { value, enumerable: true, configurable: true });
-    Object.defineProperty(wanted, key, { value: matched ? value : pattern, enumerable: true, configurable: true });
+    if (key in thrown)
+      Object.defineProperty(found, key, { value, enumerable: true, configurable: true });
+    Object.defineProperty(wanted, key, {
+      value: matched ? value : pattern,
+      enumerable: true,
+      configurable: true,
+    });
   }
   return deep().isDeepStrictEqual(found, wanted) ? undefined : differenceOf(found, wanted);
 }
@@ -76,16 +87,21 @@ function classMismatch(thrown: unknown, { name }: check.AnyFunction): string {
   const lead = `The error is expected to be an instance of "${name}". Received`;
   if (!isError(thrown)) return `${lead} "${inspection().inspect(thrown, { depth: -1 })}"`;
   const actualName = thrown.constructor?.name || thrown.name;
-  const what = actualName === name ? 'an error with identical name but a different prototype.' : `"${actualName}"`;
+  const what =
+    actualName === name
+      ? 'an error with identical name but a different prototype.'
+      : `"${actualName}"`;
   return `${lead} ${what}${thrown.message ? `\n\nError message:\n\n${thrown.message}` : ''}`;
 }
 
 const isErrorClass = (value: object): boolean => Object.prototype.isPrototypeOf.call(Error, value);
-const isInstance = (value: unknown, maker: check.AnyFunction): boolean => maker.prototype !== undefined && value instanceof maker;
+const isInstance = (value: unknown, maker: check.AnyFunction): boolean =>
+  maker.prototype !== undefined && value instanceof maker;
 
 /** Why `thrown` is not what a class, function, regular expression or object describes. */
 export function mismatchOf(thrown: unknown, expected: object): string | undefined {
-  if (isRegExp(expected)) return expected.test(String(thrown)) ? undefined : regExpMismatch(String(thrown), expected);
+  if (isRegExp(expected))
+    return expected.test(String(thrown)) ? undefined : regExpMismatch(String(thrown), expected);
   if (typeof expected !== 'function') return propertiesMismatch(thrown, expected as Properties);
   const validator = expected as check.AnyFunction;
   if (isInstance(thrown, validator)) return undefined;
@@ -97,15 +113,30 @@ export function mismatchOf(thrown: unknown, expected: object): string | undefine
   return `The ${name}validation function is expected to return "true". Received ${inspection().inspect(verdict)}${caught}`;
 }
 
-function raise({ receiver, entry }: Call, actual: unknown, expected: unknown, message: string): never {
+function raise(
+  { receiver, entry }: Call,
+  actual: unknown,
+  expected: unknown,
+  message: string,
+): never {
   const { diff } = settingsOf(receiver) ?? {};
-  throw new AssertionError({ actual, expected, message, operator: entry.name, stackStartFn: entry, diff });
+  throw new AssertionError({
+    actual,
+    expected,
+    message,
+    operator: entry.name,
+    stackStartFn: entry,
+    diff,
+  });
 }
 
 function refuseAmbiguity(thrown: unknown, message: string): void {
   if ((isObject(thrown) ? thrown.message : thrown) !== message) return;
   const what = isObject(thrown) ? 'error message' : 'error';
-  throw ERR_AMBIGUOUS_ARGUMENT('error/message', `The ${what} "${message}" is identical to the message.`);
+  throw ERR_AMBIGUOUS_ARGUMENT(
+    'error/message',
+    `The ${what} "${message}" is identical to the message.`,
+  );
 }
 
 function requireThrown(call: Call, caught: Caught, args: unknown[]): void {
@@ -116,19 +147,33 @@ function requireThrown(call: Call, caught: Caught, args: unknown[]): void {
   }
   if (caught === undefined) {
     const name = (expected as Error | undefined)?.name;
-    raise(call, undefined, expected, `Missing expected ${call.noun}${name ? ` (${name})` : ''}${message ? `: ${message}` : '.'}`);
+    raise(
+      call,
+      undefined,
+      expected,
+      `Missing expected ${call.noun}${name ? ` (${name})` : ''}${message ? `: ${message}` : '.'}`,
+    );
   }
   if (onlyMessage) refuseAmbiguity(caught.thrown, message as string);
   const mismatch = expected ? mismatchOf(caught.thrown, expected) : undefined;
   if (mismatch === undefined) return;
-  const options = { actual: caught.thrown, expected, operator: call.entry.name, stackStartFn: call.entry };
+  const options = {
+    actual: caught.thrown,
+    expected,
+    operator: call.entry.name,
+    stackStartFn: call.entry,
+  };
   throw failure(call.receiver, message ? [message] : [], { ...options, message: mismatch });
 }
 
 function isDescribedBy(thrown: unknown, expected: unknown): boolean {
   if (isRegExp(expected)) return expected.test(String(thrown));
-  if (typeof expected !== 'function') throw errors.ERR_INVALID_ARG_TYPE('expected', ['Function', 'RegExp'], expected);
-  return isInstance(thrown, expected as check.AnyFunction) || (!isErrorClass(expected) && expected.call({}, thrown) === true);
+  if (typeof expected !== 'function')
+    throw errors.ERR_INVALID_ARG_TYPE('expected', ['Function', 'RegExp'], expected);
+  return (
+    isInstance(thrown, expected as check.AnyFunction) ||
+    (!isErrorClass(expected) && expected.call({}, thrown) === true)
+  );
 }
 
 function forbidThrown(call: Call, caught: Caught, args: unknown[]): void {
@@ -137,7 +182,12 @@ function forbidThrown(call: Call, caught: Caught, args: unknown[]): void {
   const [expected, message] = typeof args[0] === 'string' ? [undefined, args[0]] : args;
   if (expected && !isDescribedBy(thrown, expected)) throw thrown;
   const detail = `Actual message: "${(thrown as Error | undefined)?.message}"`;
-  raise(call, thrown, expected, `Got unwanted ${call.noun}${message ? `: ${message}` : '.'}\n${detail}`);
+  raise(
+    call,
+    thrown,
+    expected,
+    `Got unwanted ${call.noun}${message ? `: ${message}` : '.'}\n${detail}`,
+  );
 }
 
 export function throws(this: unknown, fn: unknown, ...args: unknown[]): void {
@@ -152,6 +202,14 @@ export async function rejects(this: unknown, promise: unknown, ...args: unknown[
   requireThrown({ receiver: this, entry: rejects, noun: 'rejection' }, await settle(promise), args);
 }
 
-export async function doesNotReject(this: unknown, promise: unknown, ...args: unknown[]): Promise<void> {
-  forbidThrown({ receiver: this, entry: doesNotReject, noun: 'rejection' }, await settle(promise), args);
+export async function doesNotReject(
+  this: unknown,
+  promise: unknown,
+  ...args: unknown[]
+): Promise<void> {
+  forbidThrown(
+    { receiver: this, entry: doesNotReject, noun: 'rejection' },
+    await settle(promise),
+    args,
+  );
 }

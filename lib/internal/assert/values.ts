@@ -18,7 +18,13 @@ export function falsyFailure(receiver: unknown, args: unknown[], entry: unknown)
     const call = source().textOfCallTo(entry);
     message = call && `The expression evaluated to a falsy value:\n\n  ${call}\n`;
   }
-  return failure(receiver, given, { actual, expected: true, operator: '==', message, stackStartFn: entry });
+  return failure(receiver, given, {
+    actual,
+    expected: true,
+    operator: '==',
+    message,
+    stackStartFn: entry,
+  });
 }
 
 /** A function of its own each time, since `assert` and `assert.strict` carry different methods. */
@@ -33,7 +39,12 @@ type Holds = (actual: unknown, expected: unknown, receiver: unknown) => boolean;
 type Comparing = (actual: unknown, expected: unknown, ...message: unknown[]) => void;
 
 function comparing(name: string, holds: Holds, operator = name): Comparing {
-  function assertion(this: unknown, actual: unknown, expected: unknown, ...message: unknown[]): void {
+  function assertion(
+    this: unknown,
+    actual: unknown,
+    expected: unknown,
+    ...message: unknown[]
+  ): void {
     if (arguments.length < 2) throw errors.ERR_MISSING_ARGS('actual', 'expected');
     if (holds(actual, expected, this)) return;
     throw failure(this, message, { actual, expected, operator, stackStartFn: assertion });
@@ -41,10 +52,14 @@ function comparing(name: string, holds: Holds, operator = name): Comparing {
   return Object.defineProperty(assertion, 'name', { value: name });
 }
 
-const not = (holds: Holds): Holds => (actual, expected, receiver) => !holds(actual, expected, receiver);
+const not =
+  (holds: Holds): Holds =>
+  (actual, expected, receiver) =>
+    !holds(actual, expected, receiver);
 const loosely: Holds = (actual, expected) => deep().looselyEqual(actual, expected);
 const looselyDeep: Holds = (actual, expected) => deep().deepEqual(actual, expected, 'loose');
-const strictlyDeep: Holds = (actual, expected, receiver) => deep().isDeepStrictEqual(actual, expected, settingsOf(receiver)?.skipPrototype);
+const strictlyDeep: Holds = (actual, expected, receiver) =>
+  deep().isDeepStrictEqual(actual, expected, settingsOf(receiver)?.skipPrototype);
 
 export const equal = comparing('equal', loosely, '==');
 export const notEqual = comparing('notEqual', not(loosely), '!=');
@@ -54,7 +69,9 @@ export const deepStrictEqual = comparing('deepStrictEqual', strictlyDeep);
 export const notDeepStrictEqual = comparing('notDeepStrictEqual', not(strictlyDeep));
 export const strictEqual = comparing('strictEqual', Object.is);
 export const notStrictEqual = comparing('notStrictEqual', not(Object.is));
-export const partialDeepStrictEqual = comparing('partialDeepStrictEqual', (actual, expected) => deep().deepEqual(actual, expected, 'partial'));
+export const partialDeepStrictEqual = comparing('partialDeepStrictEqual', (actual, expected) =>
+  deep().deepEqual(actual, expected, 'partial'),
+);
 
 export function regExpMismatch(text: string, regexp: RegExp, wanted = true): string {
   const { inspect } = inspection();
@@ -84,13 +101,16 @@ export function fail(this: unknown, message?: unknown): never {
   throw failure(this, given, { operator: 'fail', message: 'Failed', stackStartFn: fail });
 }
 
-const framesOf = (stack: unknown): string[] => (typeof stack === 'string' ? (stack.match(/^ {4}at .*/gm) ?? []) : []);
+const framesOf = (stack: unknown): string[] =>
+  typeof stack === 'string' ? (stack.match(/^ {4}at .*/gm) ?? []) : [];
 
 /** The stack shows where the error was made as well as where it was noticed. */
 export function ifError(this: unknown, actual?: unknown): void {
   if (actual === undefined || actual === null) return;
   const worded = isObject(actual) && typeof actual.message === 'string';
-  const detail = worded ? actual.message || (actual.constructor?.name ?? '') : inspection().inspect(actual);
+  const detail = worded
+    ? actual.message || (actual.constructor?.name ?? '')
+    : inspection().inspect(actual);
   const error = new AssertionError({
     actual,
     expected: null,

@@ -78,27 +78,46 @@ function stacked(actual: string, expected: string, tint: Tint): string {
 function difference({ actual, expected, operator, full }: Mismatch, custom?: string): string {
   const [left, right] = [shown(actual), shown(expected)];
   const [leftLines, rightLines] = [left.split('\n'), right.split('\n')];
-  const byReference = operator === 'strictEqual' && Object(actual) === actual && typeof actual === typeof expected && expected !== null;
-  const heading = custom || (byReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator ?? '']);
+  const byReference =
+    operator === 'strictEqual' &&
+    Object(actual) === actual &&
+    typeof actual === typeof expected &&
+    expected !== null;
+  const heading =
+    custom ||
+    (byReference
+      ? 'Expected "actual" to be reference-equal to "expected":'
+      : HEADINGS[operator ?? '']);
   const colored = terminalTint();
   const tint: Tint = colored ?? ((text) => text);
   const legend = `${tint('+ actual', 'green')} ${tint('- expected', 'red')}`;
 
-  if (leftLines.length === 1 && rightLines.length === 1 && !(isObject(actual) && isObject(expected))) {
+  if (
+    leftLines.length === 1 &&
+    rightLines.length === 1 &&
+    !(isObject(actual) && isObject(expected))
+  ) {
     const strings = [actual, expected].filter((value) => typeof value === 'string').length;
     const zeros = actual === 0 && expected === 0;
-    if (left.length + right.length - 2 * strings <= SHORT_PAIR && !zeros) return `${heading}\n\n${left} !== ${right}\n`;
-    if (colored === undefined || strings < 2) return `${heading}\n${legend}\n\n${stacked(left, right, tint)}\n`;
-    const letters = shortestEdit(left, right).map(([side, text]) => (side === 0 ? text : tint(text, side === 1 ? 'green' : 'red')));
+    if (left.length + right.length - 2 * strings <= SHORT_PAIR && !zeros)
+      return `${heading}\n\n${left} !== ${right}\n`;
+    if (colored === undefined || strings < 2)
+      return `${heading}\n${legend}\n\n${stacked(left, right, tint)}\n`;
+    const letters = shortestEdit(left, right).map(([side, text]) =>
+      side === 0 ? text : tint(text, side === 1 ? 'green' : 'red'),
+    );
     return `${heading}\n${tint('actual', 'green')} ${tint('expected', 'red')}\n\n${letters.join('')}\n`;
   }
   if (left === right) {
     const cut = leftLines.length > MOST_LINES && !full;
-    const body = cut ? `... Skipped lines\n${leftLines.slice(0, MOST_LINES).join('\n')}\n...}` : left;
+    const body = cut
+      ? `... Skipped lines\n${leftLines.slice(0, MOST_LINES).join('\n')}\n...}`
+      : left;
     return `${custom || 'Values have same structure but are not reference-equal:'}\n\n${body}\n`;
   }
   // An entry does not differ merely because it has become the last.
-  const same = (a: string, b: string): boolean => a === b || (isObject(actual) && (a === `${b},` || b === `${a},`));
+  const same = (a: string, b: string): boolean =>
+    a === b || (isObject(actual) && (a === `${b},` || b === `${a},`));
   const edits = shortestEdit(leftLines, rightLines, same, (a, b) => (a.endsWith(',') ? a : b));
   const { body, skipped } = editLines(edits, tint);
   return `${heading}\n${legend}${skipped ? '\n... Skipped lines' : ''}\n\n${body}\n`;
@@ -107,23 +126,29 @@ function difference({ actual, expected, operator, full }: Mismatch, custom?: str
 function unwantedMatch({ actual, operator, full }: Mismatch): string {
   let heading = 'Expected "actual" not to be strictly deep-equal to:';
   if (operator === 'notStrictEqual') {
-    heading = Object(actual) === actual ? 'Expected "actual" not to be reference-equal to "expected":' : 'Expected "actual" to be strictly unequal to:';
+    heading =
+      Object(actual) === actual
+        ? 'Expected "actual" not to be reference-equal to "expected":'
+        : 'Expected "actual" to be strictly unequal to:';
   }
   const text = shown(actual);
   const lines = text.split('\n');
   if (lines.length === 1) return `${heading}${text.length > 5 ? '\n\n' : ' '}${text}`;
-  const kept = lines.length > MOST_LINES && !full ? [...lines.slice(0, MOST_LINES - 4), '...'] : lines;
+  const kept =
+    lines.length > MOST_LINES && !full ? [...lines.slice(0, MOST_LINES - 4), '...'] : lines;
   return `${heading}\n\n${kept.join('\n')}\n`;
 }
 
 function plainComparison({ actual, expected, operator, full }: Mismatch): string {
-  const cut = (text: string, limit = MOST_CHARACTERS): string => (full || text.length <= limit ? text : `${text.slice(0, limit - 3)}...`);
+  const cut = (text: string, limit = MOST_CHARACTERS): string =>
+    full || text.length <= limit ? text : `${text.slice(0, limit - 3)}...`;
   const [left, right] = [shown(actual), shown(expected)];
   if (operator === 'deepEqual') {
     return `Expected values to be loosely deep-equal:\n\n${cut(left)}\n\nshould loosely deep-equal\n\n${cut(right)}`;
   }
   if (operator !== 'notDeepEqual') return `${cut(left)} ${operator} ${cut(right)}`;
-  if (left === right) return `Expected "actual" not to be loosely deep-equal to:\n\n${cut(left, 2 * MOST_CHARACTERS)}`;
+  if (left === right)
+    return `Expected "actual" not to be loosely deep-equal to:\n\n${cut(left, 2 * MOST_CHARACTERS)}`;
   return `Expected values not to be loosely deep-equal:\n\n${cut(left)}\n\nshould not loosely deep-equal\n\n${cut(right)}`;
 }
 

@@ -15,7 +15,10 @@ interface Options {
 }
 
 const { ERR_CONSOLE_WRITABLE_STREAM } = defineErrors({
-  ERR_CONSOLE_WRITABLE_STREAM: [TypeError, (name: string) => `Console expects a writable stream instance for ${name}`],
+  ERR_CONSOLE_WRITABLE_STREAM: [
+    TypeError,
+    (name: string) => `Console expects a writable stream instance for ${name}`,
+  ],
 });
 
 type Method = (...args: unknown[]) => void;
@@ -34,14 +37,24 @@ function outputTo(name: string, stream: Sink | undefined, options: Options): Out
 }
 
 /** Gives `target` the behaviour behind Console.prototype, and returns that. */
-export function becomeConsole(target: object, out: Output, err: Output, groupWidth = 2): ConsoleMethods {
+export function becomeConsole(
+  target: object,
+  out: Output,
+  err: Output,
+  groupWidth = 2,
+): ConsoleMethods {
   const methods = consoleMethods(target as ConsoleMethods, out, err, groupWidth);
   behaviours.set(target, methods as unknown as Record<string, Method>);
   exposeStreams(target, out, err);
   return methods;
 }
 
-export function Console(this: unknown, first: Options | Sink, stderr?: Sink, ignoreErrors?: boolean): object {
+export function Console(
+  this: unknown,
+  first: Options | Sink,
+  stderr?: Sink,
+  ignoreErrors?: boolean,
+): object {
   if (!Object.prototype.isPrototypeOf.call(Console.prototype, this as object)) {
     return Reflect.construct(Console, arguments);
   }
@@ -59,10 +72,35 @@ export function Console(this: unknown, first: Options | Sink, stderr?: Sink, ign
   return self;
 }
 
-Object.defineProperty(Console, Symbol.hasInstance, { value: (value: object) => behaviours.has(value) });
-Object.defineProperty(Console.prototype, Symbol.toStringTag, { value: 'console', configurable: true });
+Object.defineProperty(Console, Symbol.hasInstance, {
+  value: (value: object) => behaviours.has(value),
+});
+Object.defineProperty(Console.prototype, Symbol.toStringTag, {
+  value: 'console',
+  configurable: true,
+});
 
-const METHOD_NAMES: (keyof ConsoleMethods)[] = ['assert', 'clear', 'count', 'countReset', 'debug', 'dir', 'dirxml', 'error', 'group', 'groupCollapsed', 'groupEnd', 'info', 'log', 'table', 'time', 'timeEnd', 'timeLog', 'trace', 'warn'];
+const METHOD_NAMES: (keyof ConsoleMethods)[] = [
+  'assert',
+  'clear',
+  'count',
+  'countReset',
+  'debug',
+  'dir',
+  'dirxml',
+  'error',
+  'group',
+  'groupCollapsed',
+  'groupEnd',
+  'info',
+  'log',
+  'table',
+  'time',
+  'timeEnd',
+  'timeLog',
+  'trace',
+  'warn',
+];
 
 for (const name of METHOD_NAMES) {
   const forwarding = {

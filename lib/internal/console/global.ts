@@ -54,5 +54,10 @@ const inspectorMethods = {
 // The Console standard asks for an empty object between the namespace and Object.prototype.
 export const console: ConsoleMethods & { Console: typeof Console } = Object.create({});
 
-Object.assign(console, becomeConsole(console, new StandardOutput(1), new StandardOutput(2)), { Console }, inspectorMethods);
+Object.assign(
+  console,
+  becomeConsole(console, new StandardOutput(1), new StandardOutput(2)),
+  { Console },
+  inspectorMethods,
+);
 Object.defineProperty(console, Symbol.toStringTag, { value: 'console', configurable: true });

@@ -49,25 +49,41 @@ function warn(message: string): void {
 }
 
 /** Methods that print through another look it up on `self`, since programs replace `log` alone. */
-export function consoleMethods(self: ConsoleMethods, out: Output, err: Output, groupWidth: number): ConsoleMethods {
+export function consoleMethods(
+  self: ConsoleMethods,
+  out: Output,
+  err: Output,
+  groupWidth: number,
+): ConsoleMethods {
   const counts = new Map<string, number>();
   const starts = new Map<string, bigint>();
   let margin = '';
 
   function print(output: Output, text: string): void {
-    output.write(margin === '' ? `${text}\n` : `${margin}${text.replaceAll('\n', `\n${margin}`)}\n`);
+    output.write(
+      margin === '' ? `${text}\n` : `${margin}${text.replaceAll('\n', `\n${margin}`)}\n`,
+    );
   }
 
   function log(level: keyof typeof channels, output: Output, args: unknown[]): void {
     if (channels[level].hasSubscribers) channels[level].publish(args);
     const only = args[0];
-    print(output, args.length === 1 && typeof only === 'string' ? only : formatList(output.style(), args));
+    print(
+      output,
+      args.length === 1 && typeof only === 'string' ? only : formatList(output.style(), args),
+    );
   }
 
   function logTime(method: string, label: string, data: unknown[]): void {
     const start = starts.get(label);
     if (start === undefined) warn(`No such label '${label}' for console.${method}()`);
-    else self.log('%s: %s', label, duration(Number(host().process.hrtime.bigint() - start) / 1e6), ...data);
+    else
+      self.log(
+        '%s: %s',
+        label,
+        duration(Number(host().process.hrtime.bigint() - start) / 1e6),
+        ...data,
+      );
   }
 
   function openGroup(label: unknown[]): void {

@@ -27,7 +27,12 @@ export class StreamOutput implements Output {
   readonly #colorMode: boolean | 'auto';
   readonly #options: InspectOptions | undefined;
 
-  constructor(stream: Sink, ignoreErrors = true, colorMode: boolean | 'auto' = 'auto', options?: InspectOptions) {
+  constructor(
+    stream: Sink,
+    ignoreErrors = true,
+    colorMode: boolean | 'auto' = 'auto',
+    options?: InspectOptions,
+  ) {
     this.stream = stream;
     this.#ignoreErrors = ignoreErrors;
     this.#colorMode = colorMode;

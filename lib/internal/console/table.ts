@@ -53,7 +53,11 @@ function propertyColumns(data: Properties, chosen: string[] | undefined, show: S
 }
 
 /** The table, or the data itself if it has no rows. */
-export function tabulate(data: unknown, properties: string[] | undefined, style?: InspectOptions): unknown {
+export function tabulate(
+  data: unknown,
+  properties: string[] | undefined,
+  style?: InspectOptions,
+): unknown {
   if (properties !== undefined) check.array('properties', properties);
   if (!isObject(data)) return data;
   const show: Show = (value) => {

@@ -49,7 +49,10 @@ function definer(kind: 'test' | 'suite', forced?: UnitOptions): Define {
 
 function withShorthands(kind: 'test' | 'suite'): Define {
   const names = ['expectFailure', 'skip', 'todo', 'only'];
-  return Object.assign(definer(kind), Object.fromEntries(names.map((name) => [name, definer(kind, { [name]: true })])));
+  return Object.assign(
+    definer(kind),
+    Object.fromEntries(names.map((name) => [name, definer(kind, { [name]: true })])),
+  );
 }
 
 function hook(kind: HookKind): (body?: Body, options?: Limits) => void {

@@ -22,7 +22,11 @@ export function checkedLimits({ timeout, signal }: Limits): Limits {
 }
 
 /** A body that declares a second parameter ends when it calls that. */
-export async function callBody(body: Body, context: object, stop: (failure: TestFailure) => void): Promise<void> {
+export async function callBody(
+  body: Body,
+  context: object,
+  stop: (failure: TestFailure) => void,
+): Promise<void> {
   if (body.length < 2) {
     await body.call(context, context);
     return;
@@ -30,7 +34,8 @@ export async function callBody(body: Body, context: object, stop: (failure: Test
   const { promise, resolve, reject } = Promise.withResolvers<void>();
   let calls = 0;
   const result = body.call(context, context, (error) => {
-    if (++calls === 2) throw testFailure('callback invoked multiple times', 'multipleCallbackInvocations');
+    if (++calls === 2)
+      throw testFailure('callback invoked multiple times', 'multipleCallbackInvocations');
     if (error) reject(error);
     else resolve();
   });
@@ -47,13 +52,21 @@ export class Attempt {
   readonly outcome = this.#ending.promise;
   readonly stop: (failure?: TestFailure) => void = this.#ending.resolve;
 
-  start(work: () => Promise<void>, failureType: string, { timeout = Infinity, signal }: Limits): void {
-    const abort = (): void => this.stop(testFailure(signal?.reason ?? new AbortError('The test was aborted'), 'testAborted'));
+  start(
+    work: () => Promise<void>,
+    failureType: string,
+    { timeout = Infinity, signal }: Limits,
+  ): void {
+    const abort = (): void =>
+      this.stop(
+        testFailure(signal?.reason ?? new AbortError('The test was aborted'), 'testAborted'),
+      );
     if (signal?.aborted) {
       abort();
       return;
     }
-    const expire = (): void => this.stop(testFailure(`test timed out after ${timeout}ms`, 'testTimeoutFailure'));
+    const expire = (): void =>
+      this.stop(testFailure(`test timed out after ${timeout}ms`, 'testTimeoutFailure'));
     const timer = timeout === Infinity ? undefined : setTimeout(expire, timeout);
     signal?.addEventListener('abort', abort);
     this.outcome.then(() => {
@@ -62,7 +75,8 @@ export class Attempt {
     });
     work().then(
       () => this.stop(),
-      (error) => this.stop(error?.code === 'ERR_TEST_FAILURE' ? error : testFailure(error, failureType)),
+      (error) =>
+        this.stop(error?.code === 'ERR_TEST_FAILURE' ? error : testFailure(error, failureType)),
     );
   }
 }

@@ -16,7 +16,12 @@ function shardFlag(): RunOptions['shard'] {
   const text = flagValue('--test-shard');
   if (text === undefined) return undefined;
   const [, index, total] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
-  if (index === undefined) throw errors.ERR_INVALID_ARG_VALUE('--test-shard', text, 'must be in the form of <index>/<total>');
+  if (index === undefined)
+    throw errors.ERR_INVALID_ARG_VALUE(
+      '--test-shard',
+      text,
+      'must be in the form of <index>/<total>',
+    );
   return { index: Number(index), total: Number(total) };
 }
 
@@ -39,7 +44,8 @@ async function runFiles(files: string[]): Promise<void> {
     signal: interruption.signal,
   });
   // The files' processes end with the runner, which still says how far it got.
-  for (const signal of isolation === 'none' ? [] : ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+  for (const signal of isolation === 'none' ? [] : ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => interruption.abort());
   const reporters = reportersFromFlags();
   if (!(await start(reporters.emit))) process.exitCode = 1;
   reporters.end();

@@ -41,7 +41,12 @@ class SuiteContext {
   }
 
   get fullName(): string {
-    return this.#unit.lineage().map(({ name }) => name).join(' > ') || this.name;
+    return (
+      this.#unit
+        .lineage()
+        .map(({ name }) => name)
+        .join(' > ') || this.name
+    );
   }
 
   get passed(): boolean {
@@ -58,7 +63,10 @@ class SuiteContext {
   }
 
   log(message: string, data?: unknown): void {
-    this.#unit.session.recorder.note('test:log', this.#unit, { message: check.string('message', message), data });
+    this.#unit.session.recorder.note('test:log', this.#unit, {
+      message: check.string('message', message),
+      data,
+    });
   }
 }
 
@@ -107,8 +115,10 @@ export class TestContext extends SuiteContext {
     };
     const all: Record<string, Assertion> = {
       ...assertions,
-      snapshot: (value: unknown, options?: object) => snapshots().assertSnapshot(this, value, options),
-      fileSnapshot: (value: unknown, path: string, options?: object) => snapshots().assertFileSnapshot(value, path, options),
+      snapshot: (value: unknown, options?: object) =>
+        snapshots().assertSnapshot(this, value, options),
+      fileSnapshot: (value: unknown, path: string, options?: object) =>
+        snapshots().assertFileSnapshot(value, path, options),
       ...Object.fromEntries(customAssertions),
     };
     for (const [name, assertion] of Object.entries(all)) {
@@ -121,7 +131,8 @@ export class TestContext extends SuiteContext {
   }
 
   plan(count: number, options?: { wait?: boolean | number }): void {
-    if (this.#unit.plan !== undefined) throw testFailure('cannot set plan more than once', 'testCodeFailure');
+    if (this.#unit.plan !== undefined)
+      throw testFailure('cannot set plan more than once', 'testCodeFailure');
     this.#unit.plan = new Plan(count, options);
   }
 
@@ -159,7 +170,10 @@ export class TestContext extends SuiteContext {
   }
 
   /** Calls `condition` again and again until it does not throw. */
-  waitFor<T>(condition: () => T, options: { interval?: number; timeout?: number } = {}): Promise<Awaited<T>> {
+  waitFor<T>(
+    condition: () => T,
+    options: { interval?: number; timeout?: number } = {},
+  ): Promise<Awaited<T>> {
     check.func('condition', condition);
     const { interval = 50, timeout = 1000 } = check.object('options', options);
     check.number('options.interval', interval, { min: 0, max: MAX_DELAY });

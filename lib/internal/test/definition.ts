@@ -29,22 +29,30 @@ export interface Definition {
 
 /** A reason, or true, or undefined for no. */
 export const directive = (given: unknown): string | true | undefined =>
-  given === undefined || given === false || given === null ? undefined : (typeof given === 'string' && given) || true;
+  given === undefined || given === false || given === null
+    ? undefined
+    : (typeof given === 'string' && given) || true;
 
 export function concurrencyOf(given: unknown, inherited: number): number {
   if (given === undefined || given === null) return inherited;
   if (typeof given === 'boolean') return given ? Infinity : 1;
-  if (typeof given !== 'number') throw errors.ERR_INVALID_ARG_TYPE('options.concurrency', ['boolean', 'number'], given);
+  if (typeof given !== 'number')
+    throw errors.ERR_INVALID_ARG_TYPE('options.concurrency', ['boolean', 'number'], given);
   return check.integer('options.concurrency', given, { ...check.UINT32, min: 1 });
 }
 
 /** `expectFailure` is a reason, a description of the error, or `{ label, match }`. */
-export function expectationOf(given: unknown): { label: string | true; match?: object } | undefined {
+export function expectationOf(
+  given: unknown,
+): { label: string | true; match?: object } | undefined {
   if (!given) return undefined;
   if (Object(given) !== given) return { label: directive(given) ?? true };
   const keys = Object.keys(given);
-  const spelledOut = isObject(given) && keys.length > 0 && keys.every((key) => key === 'label' || key === 'match');
-  return spelledOut ? { label: directive(given.label) ?? true, match: given.match as object } : { label: true, match: given };
+  const spelledOut =
+    isObject(given) && keys.length > 0 && keys.every((key) => key === 'label' || key === 'match');
+  return spelledOut
+    ? { label: directive(given.label) ?? true, match: given.match as object }
+    : { label: true, match: given };
 }
 
 function placeOfCallTo(entry: unknown): Place {
@@ -56,8 +64,19 @@ function placeOfCallTo(entry: unknown): Place {
 }
 
 /** The arguments of `entry` are a name, options and a body, any of which may be left out. */
-export function definitionOf(kind: UnitKind, args: unknown[], entry: unknown, forced?: UnitOptions): Definition {
+export function definitionOf(
+  kind: UnitKind,
+  args: unknown[],
+  entry: unknown,
+  forced?: UnitOptions,
+): Definition {
   const body = args.find((item) => typeof item === 'function') as Body | undefined;
   const name = (typeof args[0] === 'string' && args[0]) || body?.name || '<anonymous>';
-  return { kind, name, body, options: { ...args.find(isObject), ...forced }, place: placeOfCallTo(entry) };
+  return {
+    kind,
+    name,
+    body,
+    options: { ...args.find(isObject), ...forced },
+    place: placeOfCallTo(entry),
+  };
 }

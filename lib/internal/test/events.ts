@@ -58,7 +58,16 @@ export function testFailure(cause: unknown, failureType: string): TestFailure {
 const CANCELLATIONS = ['cancelledByParent', 'testTimeoutFailure', 'testAborted'];
 
 export class Tally {
-  readonly counts = { tests: 0, failed: 0, passed: 0, cancelled: 0, skipped: 0, todo: 0, topLevel: 0, suites: 0 };
+  readonly counts = {
+    tests: 0,
+    failed: 0,
+    passed: 0,
+    cancelled: 0,
+    skipped: 0,
+    todo: 0,
+    topLevel: 0,
+    suites: 0,
+  };
   success = true;
 
   /** Takes the data of a `test:pass` or a `test:fail`. */

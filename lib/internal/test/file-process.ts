@@ -2,7 +2,14 @@
 import { resolve } from 'gyre:internal/path/posix';
 import { now } from 'gyre:internal/perf/feed';
 import { process } from 'gyre:internal/process/process';
-import { type Emit, type EventData, elapsed, isResult, type TestFailure, testFailure } from 'gyre:internal/test/events';
+import {
+  type Emit,
+  type EventData,
+  elapsed,
+  isResult,
+  type TestFailure,
+  testFailure,
+} from 'gyre:internal/test/events';
 import { RUNNER_VARIABLE, readLine } from 'gyre:internal/test/wire';
 import childProcess from 'gyre:node/child_process';
 import type { AbortSignal } from 'gyre:web/abort';
@@ -38,7 +45,12 @@ function isClosingFigure(type: string, { nesting, file, level }: EventData): boo
 }
 
 /** The file is itself a result if it has no tests, or fails in a way that none of them explains. */
-export async function runFile(name: string, workerId: number, launch: Launch, emit: Emit): Promise<void> {
+export async function runFile(
+  name: string,
+  workerId: number,
+  launch: Launch,
+  emit: Emit,
+): Promise<void> {
   const { cwd, execArgv, argv, signal } = launch;
   const entryFile = resolve(cwd, name);
   const identity = { name, nesting: 0, line: 1, column: 1, file: entryFile };
@@ -58,14 +70,35 @@ export async function runFile(name: string, workerId: number, launch: Launch, em
   emit('test:dequeue', { ...identity, type: 'test' });
   const error = await new Promise<TestFailure | undefined>((settle) => {
     if (signal?.aborted) return settle(testFailure(signal.reason, 'testAborted'));
-    const env = { ...launch.env, NODE_TEST_CONTEXT: 'child-v8', NODE_TEST_WORKER_ID: `${workerId}`, [RUNNER_VARIABLE]: `${process.pid}` };
-    const child = childProcess.spawn(process.execPath, [...execArgv, entryFile, ...argv], { cwd, env, signal, stdio: ['ignore', 'pipe', 'pipe'] });
+    const env = {
+      ...launch.env,
+      NODE_TEST_CONTEXT: 'child-v8',
+      NODE_TEST_WORKER_ID: `${workerId}`,
+      [RUNNER_VARIABLE]: `${process.pid}`,
+    };
+    const child = childProcess.spawn(process.execPath, [...execArgv, entryFile, ...argv], {
+      cwd,
+      env,
+      signal,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
     eachLine(child.stdout, onOutput);
-    eachLine(child.stderr, (line) => emit('test:stderr', { file: name, message: `${line}\n`, entryFile }));
-    child.on('error', (cause: Error) => settle(testFailure(cause, signal?.aborted ? 'testAborted' : 'testCodeFailure')));
+    eachLine(child.stderr, (line) =>
+      emit('test:stderr', { file: name, message: `${line}\n`, entryFile }),
+    );
+    child.on('error', (cause: Error) =>
+      settle(testFailure(cause, signal?.aborted ? 'testAborted' : 'testCodeFailure')),
+    );
     child.on('close', (exitCode: number | null, killer: string | null) => {
       const explained = exitCode === 0 || (exitCode === 1 && seen.failure);
-      settle(explained ? undefined : Object.assign(testFailure('test failed', 'testCodeFailure'), { exitCode, signal: killer }));
+      settle(
+        explained
+          ? undefined
+          : Object.assign(testFailure('test failed', 'testCodeFailure'), {
+              exitCode,
+              signal: killer,
+            }),
+      );
     });
   });
 

@@ -8,5 +8,10 @@ const urls = lazy(() => import('gyre:internal/url/file'));
 /** Takes an absolute path, or a specifier as seen from the working directory. */
 export function importFile(name: string): Promise<Properties> {
   const specifier = name.startsWith('/') ? urls().pathToFileURL(name).href : name;
-  return loader().importDynamically(specifier, undefined, Object.create(null), false) as Promise<Properties>;
+  return loader().importDynamically(
+    specifier,
+    undefined,
+    Object.create(null),
+    false,
+  ) as Promise<Properties>;
 }

@@ -15,7 +15,8 @@ export class Plan {
     this.#expected = check.integer('count', count, check.UINT32);
     const { wait = false } = check.object('options', options);
     if (typeof wait === 'boolean') this.#wait = wait ? Infinity : 0;
-    else if (typeof wait === 'number') this.#wait = check.number('options.wait', wait, { min: 0, max: MAX_DELAY });
+    else if (typeof wait === 'number')
+      this.#wait = check.number('options.wait', wait, { min: 0, max: MAX_DELAY });
     else throw errors.ERR_INVALID_ARG_TYPE('options.wait', ['boolean', 'number'], wait);
   }
 
@@ -27,11 +28,17 @@ export class Plan {
     const shortfall = (): string => `${this.#expected} assertions but received ${this.#made}`;
     if (this.#made < this.#expected && this.#wait > 0) {
       const giveUp = (): void =>
-        this.#reached.reject(testFailure(`plan timed out after ${this.#wait}ms with ${this.#made} assertions when expecting ${this.#expected}`, 'testTimeoutFailure'));
+        this.#reached.reject(
+          testFailure(
+            `plan timed out after ${this.#wait}ms with ${this.#made} assertions when expecting ${this.#expected}`,
+            'testTimeoutFailure',
+          ),
+        );
       const timer = this.#wait === Infinity ? undefined : setTimeout(giveUp, this.#wait);
       await this.#reached.promise;
       clearTimeout(timer);
     }
-    if (this.#made !== this.#expected) throw testFailure(`plan expected ${shortfall()}`, 'testCodeFailure');
+    if (this.#made !== this.#expected)
+      throw testFailure(`plan expected ${shortfall()}`, 'testCodeFailure');
   }
 }

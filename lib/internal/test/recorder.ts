@@ -21,7 +21,14 @@ export class Recorder {
 
   #identity(unit: Unit): EventData {
     const { name, id: testId, parent, tags, place } = unit;
-    return { name, nesting: unit.lineage().length - 1, testId, parentId: parent?.id, tags: [...tags], ...place };
+    return {
+      name,
+      nesting: unit.lineage().length - 1,
+      testId,
+      parentId: parent?.id,
+      tags: [...tags],
+      ...place,
+    };
   }
 
   note(type: string, unit: Unit, extra: EventData = { type: unit.kind }): void {
@@ -31,20 +38,36 @@ export class Recorder {
   #result(unit: Unit, testNumber: number): EventData {
     const { duration, kind, failure, skip, todo, expectation } = unit;
     const details = { duration_ms: duration, type: kind, ...(failure && { error: failure }) };
-    const mark = skip ? { skip } : todo ? { todo } : expectation && kind === 'test' ? { expectFailure: expectation.label } : {};
+    const mark = skip
+      ? { skip }
+      : todo
+        ? { todo }
+        : expectation && kind === 'test'
+          ? { expectFailure: expectation.label }
+          : {};
     return { ...this.#identity(unit), testNumber, details, ...mark };
   }
 
   ended(unit: Unit): void {
     if (unit.state === 'done') {
-      const { details, ...result } = this.#result(unit, (unit.parent?.children.indexOf(unit) ?? 0) + 1);
-      this.#emit('test:complete', { ...result, details: details && { ...details, passed: !unit.failure } });
+      const { details, ...result } = this.#result(
+        unit,
+        (unit.parent?.children.indexOf(unit) ?? 0) + 1,
+      );
+      this.#emit('test:complete', {
+        ...result,
+        details: details && { ...details, passed: !unit.failure },
+      });
     }
     this.#advance(unit.session.root);
   }
 
   #progressOf(unit: Unit): Progress {
-    return this.#progress.getOrInsertComputed(unit, () => ({ announced: false, passed: 0, numbered: 0 }));
+    return this.#progress.getOrInsertComputed(unit, () => ({
+      announced: false,
+      passed: 0,
+      numbered: 0,
+    }));
   }
 
   /** Reports all that it can of a unit's children, and says whether that was all of them. */
@@ -71,7 +94,8 @@ export class Recorder {
     if (count > 0) this.#emit('test:plan', { nesting: nesting + 1, count, ...unit.place });
     this.tally.add(result);
     this.#emit(unit.failure ? 'test:fail' : 'test:pass', result);
-    for (const message of unit.diagnostics) this.#emit('test:diagnostic', { nesting, message, level: 'info', ...unit.place });
+    for (const message of unit.diagnostics)
+      this.#emit('test:diagnostic', { nesting, message, level: 'info', ...unit.place });
     this.#progress.delete(unit);
   }
 }

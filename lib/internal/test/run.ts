@@ -32,7 +32,14 @@ export interface RunOptions extends Limits, Partial<Omit<Launch, 'signal'>> {
   testSkipPatterns?: Patterns;
 }
 
-const NOT_BUILT = ['watch', 'coverage', 'randomize', 'randomSeed', 'rerunFailuresFilePath', 'testTagFilters'];
+const NOT_BUILT = [
+  'watch',
+  'coverage',
+  'randomize',
+  'randomSeed',
+  'rerunFailuresFilePath',
+  'testTagFilters',
+];
 
 function patternsOf(options: RunOptions, key: 'testNamePatterns' | 'testSkipPatterns'): RegExp[] {
   return [options[key] ?? []].flat().map((given) => patternOf(`options.${key}`, given));
@@ -40,20 +47,34 @@ function patternsOf(options: RunOptions, key: 'testNamePatterns' | 'testSkipPatt
 
 function filesOf({ files, globPatterns, shard }: RunOptions, cwd: string): string[] {
   if (files && globPatterns?.length) {
-    throw errors.ERR_INVALID_ARG_VALUE('options.globPatterns', globPatterns, "is not supported when specifying 'options.files'");
+    throw errors.ERR_INVALID_ARG_VALUE(
+      'options.globPatterns',
+      globPatterns,
+      "is not supported when specifying 'options.files'",
+    );
   }
-  const all = files ? check.strings('options.files', files) : discover(check.strings('options.globPatterns', globPatterns ?? []), cwd).files;
+  const all = files
+    ? check.strings('options.files', files)
+    : discover(check.strings('options.globPatterns', globPatterns ?? []), cwd).files;
   if (shard === undefined || shard === null) return all;
-  const total = check.integer('options.shard.total', check.object('options.shard', shard).total, { min: 1 });
+  const total = check.integer('options.shard.total', check.object('options.shard', shard).total, {
+    min: 1,
+  });
   const index = check.integer('options.shard.index', shard.index, { min: 1, max: total });
   return all.filter((_, i) => i % total === index - 1);
 }
 
 /** This process's flags, but for those that concern the runner or name a program. */
 function inheritedFlags(): string[] {
-  const withValue = /^(--test-(reporter|reporter-destination|concurrency|timeout|shard|isolation|global-setup|(name|skip)-pattern)|-e|-p|-pe|--eval|--print|--input-type)$/;
+  const withValue =
+    /^(--test-(reporter|reporter-destination|concurrency|timeout|shard|isolation|global-setup|(name|skip)-pattern)|-e|-p|-pe|--eval|--print|--input-type)$/;
   const flags: string[] = process.execArgv;
-  return flags.filter((flag, i) => !/^--test(-only)?$/.test(flag) && !withValue.test(flag.split('=')[0]) && !withValue.test(flags[i - 1]));
+  return flags.filter(
+    (flag, i) =>
+      !/^--test(-only)?$/.test(flag) &&
+      !withValue.test(flag.split('=')[0]) &&
+      !withValue.test(flags[i - 1]),
+  );
 }
 
 function launchOf(options: RunOptions, cwd: string): Launch {
@@ -68,10 +89,21 @@ function launchOf(options: RunOptions, cwd: string): Launch {
     ...check.strings('options.execArgv', options.execArgv ?? []),
   ];
   const argv = check.strings('options.argv', options.argv ?? []);
-  return { cwd, execArgv, argv, env: check.object('options.env', options.env ?? process.env), signal };
+  return {
+    cwd,
+    execArgv,
+    argv,
+    env: check.object('options.env', options.env ?? process.env),
+    signal,
+  };
 }
 
-async function runInProcesses(files: string[], workers: number, launch: Launch, emit: Emit): Promise<boolean> {
+async function runInProcesses(
+  files: string[],
+  workers: number,
+  launch: Launch,
+  emit: Emit,
+): Promise<boolean> {
   const start = now();
   const tally = new Tally();
   // A file's events wait until those of the files before it are out.
@@ -89,7 +121,14 @@ async function runInProcesses(files: string[], workers: number, launch: Launch, 
   }
 
   for (const name of files) {
-    emit('test:enqueue', { name, nesting: 0, type: 'test', line: 1, column: 1, file: resolve(launch.cwd, name) });
+    emit('test:enqueue', {
+      name,
+      nesting: 0,
+      type: 'test',
+      line: 1,
+      column: 1,
+      file: resolve(launch.cwd, name),
+    });
   }
   const queue = files.entries();
   async function work(workerId: number): Promise<void> {
@@ -107,7 +146,12 @@ async function runInProcesses(files: string[], workers: number, launch: Launch, 
   return tally.success;
 }
 
-async function runHere(files: string[], options: RunOptions, { cwd }: Launch, emit: Emit): Promise<boolean> {
+async function runHere(
+  files: string[],
+  options: RunOptions,
+  { cwd }: Launch,
+  emit: Emit,
+): Promise<boolean> {
   const { current, Session } = sessions();
   const { promise, resolve: onEnd } = Promise.withResolvers<boolean>();
   const selection = {
@@ -115,14 +159,26 @@ async function runHere(files: string[], options: RunOptions, { cwd }: Launch, em
     skippedNames: patternsOf(options, 'testSkipPatterns'),
     only: options.only ? ('required' as const) : ('heeded' as const),
   };
-  const session = new Session({ emit, selection, timeout: options.timeout, isolated: false, onEnd });
+  const session = new Session({
+    emit,
+    selection,
+    timeout: options.timeout,
+    isolated: false,
+    onEnd,
+  });
   current.session = session;
   session.loading = true;
   for (const name of files) {
     const file = resolve(cwd, name);
     await importFile(file).catch((error: unknown) => {
       const body = (): Promise<never> => Promise.reject(error);
-      session.root.add({ kind: 'test', name, options: {}, body, place: { file, line: 1, column: 1 } });
+      session.root.add({
+        kind: 'test',
+        name,
+        options: {},
+        body,
+        place: { file, line: 1, column: 1 },
+      });
     });
   }
   session.loading = false;
@@ -137,9 +193,18 @@ export function prepareRun(options: RunOptions): (emit: Emit) => Promise<boolean
   const cwd = check.string('options.cwd', options.cwd ?? process.cwd());
   const files = filesOf(options, cwd);
   const launch = launchOf(options, cwd);
-  const workers = options.concurrency === true ? Math.max(1, os.availableParallelism() - 1) : concurrencyOf(options.concurrency, 1);
-  const isolation = check.oneOf('options.isolation', options.isolation ?? 'process', ['process', 'none']);
-  return (emit) => (isolation === 'none' ? runHere(files, options, launch, emit) : runInProcesses(files, workers, launch, emit));
+  const workers =
+    options.concurrency === true
+      ? Math.max(1, os.availableParallelism() - 1)
+      : concurrencyOf(options.concurrency, 1);
+  const isolation = check.oneOf('options.isolation', options.isolation ?? 'process', [
+    'process',
+    'none',
+  ]);
+  return (emit) =>
+    isolation === 'none'
+      ? runHere(files, options, launch, emit)
+      : runInProcesses(files, workers, launch, emit);
 }
 
 export function run(options: RunOptions = {}): object {
@@ -152,6 +217,9 @@ export function run(options: RunOptions = {}): object {
   };
   Promise.try(setup, events)
     .then(() => start(emit))
-    .then(() => events.push(null), (error) => events.destroy(error));
+    .then(
+      () => events.push(null),
+      (error) => events.destroy(error),
+    );
   return events;
 }

@@ -13,12 +13,17 @@ export interface Selection {
 /** Text may be a bare pattern or a literal with flags, such as "/name/i". */
 export function patternOf(name: string, given: unknown): RegExp {
   if (isRegExp(given)) return given;
-  if (typeof given !== 'string') throw errors.ERR_INVALID_ARG_TYPE(name, ['string', 'RegExp'], given);
+  if (typeof given !== 'string')
+    throw errors.ERR_INVALID_ARG_TYPE(name, ['string', 'RegExp'], given);
   const [, source = given, flags] = /^\/(.*)\/([a-z]*)$/.exec(given) ?? [];
   try {
     return new RegExp(source, flags);
   } catch (error) {
-    throw errors.ERR_INVALID_ARG_VALUE(name, given, `is an invalid regular expression. ${(error as Error).message}`);
+    throw errors.ERR_INVALID_ARG_VALUE(
+      name,
+      given,
+      `is an invalid regular expression. ${(error as Error).message}`,
+    );
   }
 }
 

@@ -55,7 +55,9 @@ export class Session {
     });
     this.root = new Unit(this, undefined, { kind: 'root', name: '<root>', options: {}, place: {} });
     process.on('uncaughtException', (error: unknown) => this.#escaped(error, 'uncaughtException'));
-    process.on('unhandledRejection', (error: unknown) => this.#escaped(error, 'unhandledRejection'));
+    process.on('unhandledRejection', (error: unknown) =>
+      this.#escaped(error, 'unhandledRejection'),
+    );
     process.on('beforeExit', () => this.#outOfWork());
     process.prependListener('exit', () => this.#end());
     this.onIdle();
@@ -82,9 +84,13 @@ export class Session {
       return;
     }
     const file = unit?.place.file?.replace(`${process.cwd()}/`, '');
-    const culprit = unit && file ? `Test "${unit.name}" at ${file}:${unit.place.line}:${unit.place.column}` : undefined;
+    const culprit =
+      unit && file
+        ? `Test "${unit.name}" at ${file}:${unit.place.line}:${unit.place.column}`
+        : undefined;
     const text = isError(error) ? `${error}` : inspect(error);
-    const article = event === 'uncaughtException' ? 'an uncaughtException' : 'an unhandledRejection';
+    const article =
+      event === 'uncaughtException' ? 'an uncaughtException' : 'an unhandledRejection';
     this.#warnings.push(
       culprit === undefined
         ? `Error: Code outside any test triggered ${article} event: ${inspect(error)}`
@@ -115,8 +121,10 @@ export class Session {
       this.#warnings.push(`Error: A hook outside any suite failed: ${inspect(root.failure.cause)}`);
     }
     if (this.#warnings.length > 0) recorder.tally.success = false;
-    for (const message of root.diagnostics) emit('test:diagnostic', { nesting: 0, message, level: 'info' });
-    for (const message of this.#warnings) emit('test:diagnostic', { nesting: 0, message, level: 'error' });
+    for (const message of root.diagnostics)
+      emit('test:diagnostic', { nesting: 0, message, level: 'info' });
+    for (const message of this.#warnings)
+      emit('test:diagnostic', { nesting: 0, message, level: 'error' });
     recorder.tally.conclude(emit, elapsed(this.#start, now()));
     onEnd(recorder.tally.success);
   }

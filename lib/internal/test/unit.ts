@@ -3,8 +3,20 @@ import { AsyncLocalStorage } from 'gyre:internal/async-hooks/storage';
 import * as check from 'gyre:internal/check';
 import { lazy, once } from 'gyre:internal/lazy';
 import { now } from 'gyre:internal/perf/feed';
-import { Attempt, type Body, callBody, checkedLimits, type Limits } from 'gyre:internal/test/attempt';
-import { concurrencyOf, type Definition, directive, expectationOf, type UnitKind } from 'gyre:internal/test/definition';
+import {
+  Attempt,
+  type Body,
+  callBody,
+  checkedLimits,
+  type Limits,
+} from 'gyre:internal/test/attempt';
+import {
+  concurrencyOf,
+  type Definition,
+  directive,
+  expectationOf,
+  type UnitKind,
+} from 'gyre:internal/test/definition';
 import { elapsed, type Place, type TestFailure, testFailure } from 'gyre:internal/test/events';
 import type { Plan } from 'gyre:internal/test/plan';
 import { isSelected } from 'gyre:internal/test/selection';
@@ -61,7 +73,12 @@ export class Unit {
   readonly #limits: Limits;
   readonly #inheritedTimeout: number | undefined;
   readonly #concurrency: number;
-  readonly #hooks: Record<HookKind, Hook[]> = { before: [], after: [], beforeEach: [], afterEach: [] };
+  readonly #hooks: Record<HookKind, Hook[]> = {
+    before: [],
+    after: [],
+    beforeEach: [],
+    afterEach: [],
+  };
   /** What is being waited for now: the body, and any hooks. */
   readonly #attempts = new Set<Attempt>();
   #built: Promise<void> | undefined;
@@ -71,7 +88,11 @@ export class Unit {
   #started = 0;
   #active = 0;
 
-  constructor(session: Session, parent: Unit | undefined, { kind, name, options, body, place }: Definition) {
+  constructor(
+    session: Session,
+    parent: Unit | undefined,
+    { kind, name, options, body, place }: Definition,
+  ) {
     this.session = session;
     this.parent = parent;
     this.kind = kind;
@@ -83,7 +104,9 @@ export class Unit {
     this.#concurrency = concurrencyOf(options.concurrency, parent ? parent.#concurrency : 1);
     this.skip = directive(options.skip);
     this.todo = directive(options.todo) ?? (parent?.todo && true);
-    this.expectation = expectationOf(options.expectFailure) ?? (parent?.kind === 'suite' ? parent.expectation : undefined);
+    this.expectation =
+      expectationOf(options.expectFailure) ??
+      (parent?.kind === 'suite' ? parent.expectation : undefined);
     const tags = check.strings('options.tags', options.tags ?? []).map((tag) => tag.toLowerCase());
     this.tags = Object.freeze([...new Set([...(parent?.tags ?? []), ...tags])]);
     if (options.plan !== undefined) this.plan = new (plans().Plan)(options.plan);
@@ -127,7 +150,13 @@ export class Unit {
     const child = new Unit(this.session, parent, definition);
     parent.children.push(child);
     this.session.recorder.note('test:enqueue', child);
-    if (tooLate) child.fail(testFailure('test could not be started because its parent finished', 'parentAlreadyFinished'));
+    if (tooLate)
+      child.fail(
+        testFailure(
+          'test could not be started because its parent finished',
+          'parentAlreadyFinished',
+        ),
+      );
     else if (child.kind === 'suite' && child.skip === undefined) child.#build();
     parent.#startChildren();
     return child;
@@ -151,7 +180,9 @@ export class Unit {
 
   /** The innermost units that are waiting for code of the program's. */
   waiting(): Unit[] {
-    const inner = this.children.flatMap((child) => (child.state === 'running' ? child.waiting() : []));
+    const inner = this.children.flatMap((child) =>
+      child.state === 'running' ? child.waiting() : [],
+    );
     return inner.length > 0 || this.#attempts.size === 0 ? inner : [this];
   }
 
@@ -171,15 +202,21 @@ export class Unit {
     while (this.#open && this.#active < this.#concurrency && this.#started < this.children.length) {
       this.#active++;
       const child = this.children[this.#started++];
-      runningUnit.run(child, () => child.#run(this)).then(() => {
-        this.#active--;
-        this.#startChildren();
-        if (this.kind === 'root' && this.isIdle) this.session.onIdle();
-      });
+      runningUnit
+        .run(child, () => child.#run(this))
+        .then(() => {
+          this.#active--;
+          this.#startChildren();
+          if (this.kind === 'root' && this.isIdle) this.session.onIdle();
+        });
     }
   }
 
-  async #attempt(work: (attempt: Attempt) => Promise<void>, failureType: string, limits: Limits): Promise<void> {
+  async #attempt(
+    work: (attempt: Attempt) => Promise<void>,
+    failureType: string,
+    limits: Limits,
+  ): Promise<void> {
     const attempt = new Attempt();
     this.#attempts.add(attempt);
     attempt.start(() => work(attempt), failureType, limits);
@@ -188,7 +225,11 @@ export class Unit {
   }
 
   #runHook(hook: Hook): Promise<void> {
-    return this.#attempt(({ stop }) => callBody(hook.body, this.context(), stop), 'hookFailed', hook);
+    return this.#attempt(
+      ({ stop }) => callBody(hook.body, this.context(), stop),
+      'hookFailed',
+      hook,
+    );
   }
 
   /** Runs the `before` hooks that have not run yet, one after another. */
@@ -218,7 +259,8 @@ export class Unit {
     this.state = 'running';
     this.session.recorder.note('test:dequeue', this);
     const start = now();
-    if (this.skip === undefined && !this.failure) await (this.kind === 'suite' ? this.#runSuite() : this.#runTest());
+    if (this.skip === undefined && !this.failure)
+      await (this.kind === 'suite' ? this.#runSuite() : this.#runTest());
     this.duration = elapsed(start, now());
     if (this.state === 'running') this.#conclude();
   }
@@ -226,11 +268,15 @@ export class Unit {
   async #runSuite(): Promise<void> {
     await this.#prepare();
     if (!this.failure) {
-      await this.#attempt(async () => {
-        this.#open = true;
-        this.#startChildren();
-        for (const child of this.children) await child.ended;
-      }, 'testCodeFailure', this.#limits);
+      await this.#attempt(
+        async () => {
+          this.#open = true;
+          this.#startChildren();
+          for (const child of this.children) await child.ended;
+        },
+        'testCodeFailure',
+        this.#limits,
+      );
     }
     this.cancelChildren();
     await this.runAfterHooks();
@@ -244,12 +290,16 @@ export class Unit {
     if (!this.failure) {
       this.#open = true;
       const timeout = this.#inheritedTimeout ?? this.session.timeout;
-      await this.#attempt((attempt) => this.#runBody(attempt), 'testCodeFailure', { ...this.#limits, timeout });
+      await this.#attempt((attempt) => this.#runBody(attempt), 'testCodeFailure', {
+        ...this.#limits,
+        timeout,
+      });
       if (this.failure) this.#controller?.abort();
       this.#applyExpectation();
     }
     this.cancelChildren();
-    for (const hook of above.toReversed().flatMap((unit) => unit.#hooks.afterEach)) await this.#runHook(hook);
+    for (const hook of above.toReversed().flatMap((unit) => unit.#hooks.afterEach))
+      await this.#runHook(hook);
     await this.runAfterHooks();
   }
 
@@ -263,9 +313,18 @@ export class Unit {
     const { expectation, failure } = this;
     if (expectation === undefined) return;
     this.failure = undefined;
-    if (failure === undefined) this.fail(testFailure('test was expected to fail but passed', 'expectedFailure'));
-    else if (expectation.match && exceptions().mismatchOf(failure.cause, expectation.match) !== undefined) {
-      this.fail(testFailure('The test failed, but the error did not match the expected validation', 'testCodeFailure'));
+    if (failure === undefined)
+      this.fail(testFailure('test was expected to fail but passed', 'expectedFailure'));
+    else if (
+      expectation.match &&
+      exceptions().mismatchOf(failure.cause, expectation.match) !== undefined
+    ) {
+      this.fail(
+        testFailure(
+          'The test failed, but the error did not match the expected validation',
+          'testCodeFailure',
+        ),
+      );
     }
   }
 
@@ -277,7 +336,8 @@ export class Unit {
     if (this.kind !== 'root') this.#open = false;
     for (const child of this.children) {
       if (child.#isOver) continue;
-      if (child.state === 'waiting' && !isSelected(child, this.session.selection)) child.#end('filtered');
+      if (child.state === 'waiting' && !isSelected(child, this.session.selection))
+        child.#end('filtered');
       else {
         if (child.skip === undefined) child.interrupt(testFailure(reason, 'cancelledByParent'));
         child.#conclude();
@@ -287,8 +347,11 @@ export class Unit {
 
   #conclude(): void {
     this.cancelChildren();
-    const failed = this.children.filter((child) => child.failure && child.todo === undefined && child.skip === undefined);
-    if (failed.length > 0) this.fail(testFailure(`${counted(failed.length, 'subtest')} failed`, 'subtestsFailed'));
+    const failed = this.children.filter(
+      (child) => child.failure && child.todo === undefined && child.skip === undefined,
+    );
+    if (failed.length > 0)
+      this.fail(testFailure(`${counted(failed.length, 'subtest')} failed`, 'subtestsFailed'));
     this.#controller?.abort();
     try {
       for (const cleanup of this.cleanups) cleanup();

@@ -2,8 +2,8 @@
 // output, which keeps them in order with what the tests print.
 import { process } from 'gyre:internal/process/process';
 import { writeDirect } from 'gyre:internal/process/stdio';
-import { wantsColor } from 'gyre:internal/util/color-support';
 import type { EventData, TestEvent } from 'gyre:internal/test/events';
+import { wantsColor } from 'gyre:internal/util/color-support';
 import { inspect } from 'gyre:internal/util/inspect';
 import { customInspect } from 'gyre:internal/util/inspect/options';
 import { isObject } from 'gyre:internal/util/kind';
@@ -24,14 +24,27 @@ type Packed =
   | null
   | { kind: 'undefined' }
   | { kind: 'opaque'; shown: string }
-  | { kind: 'array' | 'object' | 'error'; fields: [string, Packed][]; hidden?: [string, Packed][]; shown?: string };
+  | {
+      kind: 'array' | 'object' | 'error';
+      fields: [string, Packed][];
+      hidden?: [string, Packed][];
+      shown?: string;
+    };
 
 function pack(value: unknown, depth: number): Packed {
   if (value === undefined) return { kind: 'undefined' };
-  if (value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value)) return value as Packed;
-  const shown = (): string => inspect(value, { colors: wantsColor(undefined), breakLength: Infinity });
+  if (
+    value === null ||
+    typeof value === 'string' ||
+    typeof value === 'boolean' ||
+    Number.isFinite(value)
+  )
+    return value as Packed;
+  const shown = (): string =>
+    inspect(value, { colors: wantsColor(undefined), breakLength: Infinity });
   if (!isObject(value) || depth > DEEPEST) return { kind: 'opaque', shown: shown() };
-  const fieldsOf = (keys: string[]): [string, Packed][] => keys.map((key) => [key, pack(value[key], depth + 1)]);
+  const fieldsOf = (keys: string[]): [string, Packed][] =>
+    keys.map((key) => [key, pack(value[key], depth + 1)]);
   try {
     const keys = Object.keys(value);
     if (isError(value)) {
@@ -39,7 +52,8 @@ function pack(value: unknown, depth: number): Packed {
       return { kind: 'error', fields: fieldsOf(keys), hidden, shown: shown() };
     }
     if (Array.isArray(value)) return { kind: 'array', fields: fieldsOf(keys) };
-    if (Object.getPrototypeOf(value) === Object.prototype) return { kind: 'object', fields: fieldsOf(keys) };
+    if (Object.getPrototypeOf(value) === Object.prototype)
+      return { kind: 'object', fields: fieldsOf(keys) };
   } catch {
     // A getter threw. Printing runs none.
   }
@@ -51,7 +65,12 @@ function unpack(packed: Packed): unknown {
   if (packed.kind === 'undefined') return undefined;
   const value = packed.kind === 'error' ? new Error() : packed.kind === 'array' ? [] : {};
   const define = (key: PropertyKey, item: unknown, enumerable: boolean): object =>
-    Object.defineProperty(value, key, { value: item, enumerable, writable: true, configurable: true });
+    Object.defineProperty(value, key, {
+      value: item,
+      enumerable,
+      writable: true,
+      configurable: true,
+    });
   if (packed.shown !== undefined) define(customInspect, () => packed.shown, false);
   if (packed.kind === 'opaque') return value;
   for (const [key, item] of packed.hidden ?? []) define(key, unpack(item), false);
@@ -80,7 +99,10 @@ export function readLine(line: string): { printed: string; event?: TestEvent } {
   if (at === -1) return { printed: `${line}\n` };
   try {
     const [type, data] = JSON.parse(line.slice(at + MARK.length));
-    return { printed: at === 0 ? '' : `${line.slice(0, at)}\n`, event: { type, data: unpack(data) as EventData } };
+    return {
+      printed: at === 0 ? '' : `${line.slice(0, at)}\n`,
+      event: { type, data: unpack(data) as EventData },
+    };
   } catch {
     // The process died in the middle of the line, or another wrote into it.
     return { printed: `${line}\n` };

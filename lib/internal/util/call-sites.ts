@@ -15,11 +15,18 @@ function inOriginalSource(frame: Frame): Frame {
   const map = modules().default.findSourceMap(frame.scriptName);
   const origin: { fileName?: string; lineNumber?: number; columnNumber?: number } =
     map?.findOrigin(frame.lineNumber, frame.columnNumber) ?? {};
-  const { fileName = frame.scriptName, lineNumber = frame.lineNumber, columnNumber = frame.columnNumber } = origin;
+  const {
+    fileName = frame.scriptName,
+    lineNumber = frame.lineNumber,
+    columnNumber = frame.columnNumber,
+  } = origin;
   return { ...frame, scriptName: fileName, lineNumber, columnNumber };
 }
 
-export function getCallSites(frameCount: number | Options = 10, options?: Options): (Frame & { column: number })[] {
+export function getCallSites(
+  frameCount: number | Options = 10,
+  options?: Options,
+): (Frame & { column: number })[] {
   const optionsFirst = options === undefined && typeof frameCount === 'object';
   const given = optionsFirst ? frameCount : options === undefined ? {} : options;
   const { sourceMap = hasFlag('--enable-source-maps') } = check.object('options', given);

@@ -1,5 +1,16 @@
 // Structural comparison, in the three senses that node:assert documents.
-import { type BoxKind, enumerableKeys, isEnumerable, isObject, type Key, type Kind, kindOf, type Properties, typedArrayName, unbox } from 'gyre:internal/util/kind';
+import {
+  type BoxKind,
+  enumerableKeys,
+  isEnumerable,
+  isObject,
+  type Key,
+  type Kind,
+  kindOf,
+  type Properties,
+  typedArrayName,
+  unbox,
+} from 'gyre:internal/util/kind';
 import { cryptoKeys, keyObjects } from 'gyre:internal/util/types';
 import * as native from 'gyre:native/util';
 
@@ -10,7 +21,17 @@ const { getPrototypeOf, hasOwn, is } = Object;
 const objectToString = Object.prototype.toString;
 
 /** The constructors that stand for their prototype, so that a copy of it counts as the same. */
-const WELL_KNOWN = new Set<unknown>([Array, Object, Map, Set, Date, RegExp, Error, Function, Uint8Array]);
+const WELL_KNOWN = new Set<unknown>([
+  Array,
+  Object,
+  Map,
+  Set,
+  Date,
+  RegExp,
+  Error,
+  Function,
+  Uint8Array,
+]);
 /** Up to this depth, looking through the path for a cycle is quicker than keeping an index. */
 const SHORT_PATH = 32;
 
@@ -27,12 +48,19 @@ function kindThroughProxy(value: object): Kind {
 }
 
 function bytesOf(value: ArrayBufferView | ArrayBufferLike): Uint8Array {
-  if (!ArrayBuffer.isView(value)) return new Uint8Array(value.byteLength === 0 ? [] : (value as ArrayBuffer));
-  return value.byteLength === 0 ? new Uint8Array() : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  if (!ArrayBuffer.isView(value))
+    return new Uint8Array(value.byteLength === 0 ? [] : (value as ArrayBuffer));
+  return value.byteLength === 0
+    ? new Uint8Array()
+    : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
 }
 
 /** Whether the wanted items all appear, in order, with any others between. */
-function appearInOrder<T>(items: ArrayLike<T>, wanted: ArrayLike<T>, match: (item: T, wanted: T) => boolean): boolean {
+function appearInOrder<T>(
+  items: ArrayLike<T>,
+  wanted: ArrayLike<T>,
+  match: (item: T, wanted: T) => boolean,
+): boolean {
   let found = 0;
   for (let i = 0; i < items.length && found < wanted.length; i++) {
     if (match(items[i], wanted[found])) found++;
@@ -43,12 +71,17 @@ function appearInOrder<T>(items: ArrayLike<T>, wanted: ArrayLike<T>, match: (ite
 /** An array's indices, without its holes and its named keys. */
 function presentIndices(array: unknown[]): string[] {
   const keys = Object.keys(array);
-  return keys.slice(0, keys.length - namedKeys(array).filter((key) => typeof key === 'string').length);
+  return keys.slice(
+    0,
+    keys.length - namedKeys(array).filter((key) => typeof key === 'string').length,
+  );
 }
 
 function namedKeys(value: object): Key[] {
   if (!native.isProxy(value)) return native.namedKeys(value, false);
-  return enumerableKeys(value).filter((key) => typeof key === 'symbol' || !/^(0|[1-9]\d*)$/.test(key));
+  return enumerableKeys(value).filter(
+    (key) => typeof key === 'symbol' || !/^(0|[1-9]\d*)$/.test(key),
+  );
 }
 
 class Comparison {
@@ -71,13 +104,16 @@ class Comparison {
     const kind = kindThroughProxy(actual);
     if (kind !== kindThroughProxy(expected)) return false;
     if (objectToString.call(actual) !== objectToString.call(expected)) return false;
-    return this.#path.length < SHORT_PATH ? this.#onShortPath(actual, expected, kind) : this.#onDeepPath(actual, expected, kind);
+    return this.#path.length < SHORT_PATH
+      ? this.#onShortPath(actual, expected, kind)
+      : this.#onDeepPath(actual, expected, kind);
   };
 
   #sameClass(actual: Properties, expected: Properties): boolean {
     if (getPrototypeOf(actual) === getPrototypeOf(expected)) return true;
     const maker = actual.constructor;
-    const telling = WELL_KNOWN.has(maker) || (maker !== undefined && !hasOwn(actual, 'constructor'));
+    const telling =
+      WELL_KNOWN.has(maker) || (maker !== undefined && !hasOwn(actual, 'constructor'));
     return telling && maker === expected.constructor;
   }
 
@@ -88,7 +124,8 @@ class Comparison {
       if (path[i] === actual && path[i + 1] === expected) return true;
     }
     path.push(actual, expected);
-    const result = this.#contents(actual, expected, kind) && this.#properties(actual, expected, kind);
+    const result =
+      this.#contents(actual, expected, kind) && this.#properties(actual, expected, kind);
     path.pop();
     path.pop();
     return result;
@@ -99,7 +136,8 @@ class Comparison {
     const partners = this.#deepPath.getOrInsert(actual, []);
     if (partners.includes(expected)) return true;
     partners.push(expected);
-    const result = this.#contents(actual, expected, kind) && this.#properties(actual, expected, kind);
+    const result =
+      this.#contents(actual, expected, kind) && this.#properties(actual, expected, kind);
     partners.pop();
     return result;
   }
@@ -127,12 +165,15 @@ class Comparison {
 
   /** What the object holds besides its enumerable properties. */
   #contents(actual: object, expected: object, kind: Kind): boolean {
-    const both = (read: (value: never) => unknown): boolean => is(read(actual as never), read(expected as never));
+    const both = (read: (value: never) => unknown): boolean =>
+      is(read(actual as never), read(expected as never));
     switch (kind) {
       case 'Array':
         return this.#arrays(actual as unknown[], expected as unknown[]);
       case 'TypedArray':
-        return both(typedArrayName) && this.#typedArrays(actual as Uint8Array, expected as Uint8Array);
+        return (
+          both(typedArrayName) && this.#typedArrays(actual as Uint8Array, expected as Uint8Array)
+        );
       case 'ArrayBuffer':
       case 'SharedArrayBuffer':
       case 'DataView':
@@ -165,10 +206,14 @@ class Comparison {
     if (tag === undefined) return true;
     if (tag === 'URL') return actual.href === expected.href;
     if (keyObjects.has(actual)) {
-      return keyObjects.has(expected) && (actual as { equals(other: object): boolean }).equals(expected);
+      return (
+        keyObjects.has(expected) && (actual as { equals(other: object): boolean }).equals(expected)
+      );
     }
     if (!cryptoKeys.has(actual)) return true;
-    const sameUse = ['extractable', 'algorithm', 'usages'].every((key) => this.equal(actual[key], expected[key]));
+    const sameUse = ['extractable', 'algorithm', 'usages'].every((key) =>
+      this.equal(actual[key], expected[key]),
+    );
     return sameUse && this.equal(cryptoKeys.get(actual), cryptoKeys.get(expected));
   }
 
@@ -178,14 +223,19 @@ class Comparison {
     if (hasCause !== hasOwn(actual, 'cause') && (hasCause || !partial)) return false;
     return ['message', 'name', 'cause', 'errors'].every((key) => {
       const unstated = expected[key] === undefined || (key === 'message' && expected[key] === '');
-      return (partial && unstated) || isEnumerable(expected, key) || this.equal(actual[key], expected[key]);
+      return (
+        (partial && unstated) ||
+        isEnumerable(expected, key) ||
+        this.equal(actual[key], expected[key])
+      );
     });
   }
 
   #arrays(actual: unknown[], expected: unknown[]): boolean {
     if (!this.#sizesAgree(actual.length, expected.length)) return false;
     if (this.#sense === 'partial') {
-      const items = (array: unknown[]): unknown[] => presentIndices(array).map((index) => array[Number(index)]);
+      const items = (array: unknown[]): unknown[] =>
+        presentIndices(array).map((index) => array[Number(index)]);
       return appearInOrder(items(actual), items(expected), this.equal);
     }
     for (let i = 0; i < expected.length; i++) {
@@ -202,7 +252,9 @@ class Comparison {
   #sparseArrays(actual: unknown[], expected: unknown[], from: number): boolean {
     const indices = presentIndices(expected).map(Number);
     if (indices.length !== presentIndices(actual).length) return false;
-    return indices.every((i) => i < from || (hasOwn(actual, i) && this.equal(actual[i], expected[i])));
+    return indices.every(
+      (i) => i < from || (hasOwn(actual, i) && this.equal(actual[i], expected[i])),
+    );
   }
 
   #typedArrays(actual: Uint8Array, expected: Uint8Array): boolean {
@@ -215,7 +267,8 @@ class Comparison {
   }
 
   #collections(actual: Set<unknown>, expected: Set<unknown>, kind: 'Map' | 'Set'): boolean {
-    const entriesOf = (value: object): Map<unknown, unknown> => new Map((kind === 'Map' ? Map : Set).prototype.entries.call(value));
+    const entriesOf = (value: object): Map<unknown, unknown> =>
+      new Map((kind === 'Map' ? Map : Set).prototype.entries.call(value));
     const spare = entriesOf(actual);
     const wanted = entriesOf(expected);
     if (!this.#sizesAgree(spare.size, wanted.size)) return false;
@@ -261,7 +314,11 @@ export function deepEqual(actual: unknown, expected: unknown, sense: Sense): boo
   return new Comparison(sense).equal(actual, expected);
 }
 
-export function isDeepStrictEqual(actual: unknown, expected: unknown, skipPrototype?: boolean): boolean {
+export function isDeepStrictEqual(
+  actual: unknown,
+  expected: unknown,
+  skipPrototype?: boolean,
+): boolean {
   return deepEqual(actual, expected, skipPrototype ? 'shape' : 'strict');
 }
 

@@ -14,7 +14,11 @@ function comesFromAbove(previous: Int32Array, slot: number): boolean {
   return slot === 0 || (slot < previous.length && previous[slot - 1] < previous[slot]);
 }
 
-function search(left: ArrayLike<string>, right: ArrayLike<string>, same: Same): Int32Array[] | undefined {
+function search(
+  left: ArrayLike<string>,
+  right: ArrayLike<string>,
+  same: Same,
+): Int32Array[] | undefined {
   const frontiers: Int32Array[] = [];
   let previous = new Int32Array(1);
   for (let edits = 0; edits <= MOST_EDITS; edits++) {
@@ -41,7 +45,10 @@ export function shortestEdit(
 ): Edit[] {
   const frontiers = search(left, right, same);
   if (frontiers === undefined) {
-    return [...Array.from(left, (text): Edit => [1, text]), ...Array.from(right, (text): Edit => [-1, text])];
+    return [
+      ...Array.from(left, (text): Edit => [1, text]),
+      ...Array.from(right, (text): Edit => [-1, text]),
+    ];
   }
   const backwards: Edit[] = [];
   let x = left.length;

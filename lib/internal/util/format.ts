@@ -51,7 +51,12 @@ function convert(specifier: string, value: unknown, options: Options): string | 
     case 'j':
       return asJson(value);
     case 'o':
-      return inspection().inspect(value, { ...options, showHidden: true, showProxy: true, depth: 4 });
+      return inspection().inspect(value, {
+        ...options,
+        showHidden: true,
+        showProxy: true,
+        depth: 4,
+      });
     case 'O':
       return inspection().inspect(value, options);
     case 'c':

@@ -1,7 +1,12 @@
 // util.inspect: its arguments and its settings. inspect/printer.ts does the work.
 import * as check from 'gyre:internal/check';
 import { colors, paint } from 'gyre:internal/util/colors';
-import { customInspect, defaultOptions, type InspectOptions, type Settings } from 'gyre:internal/util/inspect/options';
+import {
+  customInspect,
+  defaultOptions,
+  type InspectOptions,
+  type Settings,
+} from 'gyre:internal/util/inspect/options';
 import { Printer } from 'gyre:internal/util/inspect/printer';
 import { highlightRegExp } from 'gyre:internal/util/inspect/regexp';
 
@@ -34,7 +39,11 @@ function stylizeWithColor(text: string, role: string): string {
 }
 
 /** The older form is `inspect(value, showHidden, depth, colors)`. */
-export function inspect(value: unknown, options?: InspectOptions | boolean, ...older: [depth?: number | null, colors?: boolean]): string {
+export function inspect(
+  value: unknown,
+  options?: InspectOptions | boolean,
+  ...older: [depth?: number | null, colors?: boolean]
+): string {
   const settings: Settings = { stylize: stylizeNoColor, ...defaultOptions };
   if (older[0] !== undefined) settings.depth = older[0];
   if (older[1] !== undefined) settings.colors = older[1];

@@ -3,9 +3,30 @@ import * as native from 'gyre:native/util';
 
 /** In the order of `kinds` in src/native/util/util.cpp. */
 const KINDS = [
-  'Array', 'Proxy', 'Function', 'TypedArray', 'Map', 'Set', 'Date', 'RegExp', 'Error', 'Promise',
-  'ArrayBuffer', 'SharedArrayBuffer', 'DataView', 'WeakMap', 'WeakSet', 'MapIterator',
-  'SetIterator', 'Arguments', 'Number', 'String', 'Boolean', 'BigInt', 'Symbol', 'Object',
+  'Array',
+  'Proxy',
+  'Function',
+  'TypedArray',
+  'Map',
+  'Set',
+  'Date',
+  'RegExp',
+  'Error',
+  'Promise',
+  'ArrayBuffer',
+  'SharedArrayBuffer',
+  'DataView',
+  'WeakMap',
+  'WeakSet',
+  'MapIterator',
+  'SetIterator',
+  'Arguments',
+  'Number',
+  'String',
+  'Boolean',
+  'BigInt',
+  'Symbol',
+  'Object',
 ] as const;
 
 export type Kind = (typeof KINDS)[number];

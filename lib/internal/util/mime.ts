@@ -15,7 +15,8 @@ const LEADING_SPACE = /^[ \t\r\n]+/;
 const TRAILING_SPACE = /(?<![ \t\r\n])[ \t\r\n]+$/;
 const PARAMETER = /;[ \t\r\n]*([^;=]*)(?:=(?:"((?:[^"\\]|\\.?)*)"?[^;]*|([^;]*)))?/gs;
 
-const lowerCase = (text: unknown): string => `${text}`.replace(/[A-Z]+/g, (run) => run.toLowerCase());
+const lowerCase = (text: unknown): string =>
+  `${text}`.replace(/[A-Z]+/g, (run) => run.toLowerCase());
 const isToken = (text: string): boolean => text !== '' && !NOT_TOKEN.test(text);
 
 function checkedToken(part: string, token: string, within = token): string {
@@ -59,7 +60,8 @@ export class MIMEParams {
   }
 
   toString(): string {
-    const written = (value: string): string => (isToken(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`);
+    const written = (value: string): string =>
+      isToken(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`;
     return Array.from(this.#values, ([name, value]) => `${name}=${written(value)}`).join(';');
   }
 
@@ -97,7 +99,8 @@ export class MIMEType {
     if (subtype === undefined) throw errors.ERR_INVALID_MIME_SYNTAX('type', whole, -1);
     this.#subtype = checkedToken('subtype', subtype.replace(TRAILING_SPACE, ''), whole);
     for (const [, name, quoted, bare] of rest.matchAll(PARAMETER)) {
-      const value = quoted?.replace(/\\(.)/gs, '$1') ?? (bare?.replace(TRAILING_SPACE, '') || undefined);
+      const value =
+        quoted?.replace(/\\(.)/gs, '$1') ?? (bare?.replace(TRAILING_SPACE, '') || undefined);
       if (value === undefined || !isToken(name) || NOT_QUOTABLE.test(value)) continue;
       if (!this.#params.has(name)) this.#params.set(name, value);
     }

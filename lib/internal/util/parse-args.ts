@@ -45,7 +45,8 @@ const usage = defineErrors({
   ERR_PARSE_ARGS_INVALID_OPTION_VALUE: [TypeError, (text: string) => text],
   ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL: [
     TypeError,
-    (text: string) => `Unexpected argument '${text}'. This command does not take positional arguments`,
+    (text: string) =>
+      `Unexpected argument '${text}'. This command does not take positional arguments`,
   ],
   ERR_PARSE_ARGS_UNKNOWN_OPTION: [
     TypeError,
@@ -82,12 +83,20 @@ function checkedOption(name: string, given: Option): Option {
 }
 
 function* tokenize(args: string[], options: Map<string, Option>): Generator<Token> {
-  const longName = (letter: string): string => [...options].find(([, { short }]) => short === letter)?.[0] ?? letter;
+  const longName = (letter: string): string =>
+    [...options].find(([, { short }]) => short === letter)?.[0] ?? letter;
   const takesValue = (name: string): boolean => options.get(name)?.type === 'string';
   let index = 0;
 
   function optionToken(name: string, rawName: string, attached: string | undefined): OptionToken {
-    const token: OptionToken = { kind: 'option', name, rawName, index, value: attached, inlineValue: undefined };
+    const token: OptionToken = {
+      kind: 'option',
+      name,
+      rawName,
+      index,
+      value: attached,
+      inlineValue: undefined,
+    };
     if (attached !== undefined) token.inlineValue = true;
     else if (takesValue(name) && index + 1 < args.length) {
       token.value = args[++index];
@@ -135,7 +144,9 @@ function checkUse({ name, rawName, value, inlineValue }: OptionToken, option: Op
 }
 
 function programArguments(): string[] {
-  const evaluating = process.execArgv.some((flag: string) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(flag));
+  const evaluating = process.execArgv.some((flag: string) =>
+    /^(-e|-p|-pe|--eval|--print)(=|$)/.test(flag),
+  );
   return process.argv.slice(evaluating ? 1 : 2);
 }
 

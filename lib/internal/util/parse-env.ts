@@ -10,7 +10,8 @@ export function parseEnv(content: string): Record<string, string> {
   for (const [, left, double, single, backtick, bare] of text.matchAll(ASSIGNMENT)) {
     // Trimming also removes a byte order mark.
     const name = left.trim().replace(/^export\s+/, '');
-    if (name !== '') variables.set(name, double?.replaceAll('\\n', '\n') ?? single ?? backtick ?? bare.trim());
+    if (name !== '')
+      variables.set(name, double?.replaceAll('\\n', '\n') ?? single ?? backtick ?? bare.trim());
   }
   const result: Record<string, string> = Object.create(null);
   for (const name of [...variables.keys()].sort()) result[name] = variables.get(name) as string;

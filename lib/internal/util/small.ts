@@ -29,14 +29,21 @@ export async function aborted(signal: AbortSignal, resource: object): Promise<un
   if (check.signal('signal', signal) === undefined) {
     throw errors.ERR_INVALID_ARG_TYPE('signal', 'AbortSignal', signal);
   }
-  if (Object(resource) !== resource) throw errors.ERR_INVALID_ARG_TYPE('resource', 'Object', resource);
+  if (Object(resource) !== resource)
+    throw errors.ERR_INVALID_ARG_TYPE('resource', 'Object', resource);
   if (signal.aborted) return undefined;
   const { resistsStop, weakWhile } = eventTarget();
   const { promise, resolve } = Promise.withResolvers();
-  signal.addEventListener('abort', resolve, { once: true, [resistsStop]: true, [weakWhile]: resource });
+  signal.addEventListener('abort', resolve, {
+    once: true,
+    [resistsStop]: true,
+    [weakWhile]: resource,
+  });
   return promise;
 }
 
 export function extend(target: object, source: unknown): object {
-  return isObject(source) ? Object.assign(target, Object.fromEntries(Object.entries(source))) : target;
+  return isObject(source)
+    ? Object.assign(target, Object.fromEntries(Object.entries(source)))
+    : target;
 }

@@ -19,7 +19,11 @@ function attributeOf(format: unknown): [on: number | string, off: number] {
     return known ?? [0, 0];
   }
   if (!/^#([\da-f]{3}){1,2}$/i.test(format)) {
-    throw errors.ERR_INVALID_ARG_VALUE('format', format, 'must be a valid hex color (#RGB or #RRGGBB)');
+    throw errors.ERR_INVALID_ARG_VALUE(
+      'format',
+      format,
+      'must be a valid hex color (#RGB or #RRGGBB)',
+    );
   }
   const digits = format.length === 4 ? format.slice(1).replace(/./g, '$&$&') : format.slice(1);
   return [`38;2;${Uint8Array.fromHex(digits).join(';')}`, 39];
@@ -29,7 +33,11 @@ function showsColor(stream: unknown): boolean {
   if (isObject(stream) && STREAM_METHODS.some((name) => typeof stream[name] === 'function')) {
     return wantsColor(stream);
   }
-  throw errors.ERR_INVALID_ARG_TYPE('stream', ['ReadableStream', 'WritableStream', 'Stream'], stream);
+  throw errors.ERR_INVALID_ARG_TYPE(
+    'stream',
+    ['ReadableStream', 'WritableStream', 'Stream'],
+    stream,
+  );
 }
 
 export function styleText(
@@ -39,8 +47,13 @@ export function styleText(
 ): string {
   check.string('text', text);
   const { validateStream = true, stream } = check.object('options', options);
-  const plain = check.boolean('options.validateStream', validateStream) && !showsColor(stream ?? host().process.stdout);
-  const attributes = [format].flat().filter((name) => name !== 'none').map(attributeOf);
+  const plain =
+    check.boolean('options.validateStream', validateStream) &&
+    !showsColor(stream ?? host().process.stdout);
+  const attributes = [format]
+    .flat()
+    .filter((name) => name !== 'none')
+    .map(attributeOf);
   if (plain) return text;
 
   let before = '';
@@ -51,7 +64,9 @@ export function styleText(
     const end = `\x1b[${off}m`;
     // Styled text within this one must not end this one's style.
     const restore = off === NORMAL_INTENSITY ? end + start : start;
-    inside = inside.replaceAll(end, (_end, at, whole) => (at + end.length < whole.length ? restore : end));
+    inside = inside.replaceAll(end, (_end, at, whole) =>
+      at + end.length < whole.length ? restore : end,
+    );
     before += start;
     after = end + after;
   }

@@ -31,7 +31,13 @@ export function errnoException(errno: number, syscall: string, detail?: string):
   return Object.assign(error, { errno, code, syscall });
 }
 
-export function exceptionWithHostPort(errno: number, syscall: string, address?: string, port?: number, local?: string): Error {
+export function exceptionWithHostPort(
+  errno: number,
+  syscall: string,
+  address?: string,
+  port?: number,
+  local?: string,
+): Error {
   const place = port && port > 0 ? `${address}:${port}` : (address ?? '');
   const error = errnoException(errno, syscall, local ? `${place} - Local (${local})` : place);
   return Object.assign(error, port ? { address, port } : { address });

@@ -9,7 +9,9 @@ type Typed<Name extends keyof typeof globalThis> = (typeof globalThis)[Name] ext
   ? T
   : never;
 
-export type TypedArray = Typed<Extract<keyof typeof globalThis, `${string}${8 | 16 | 32 | 64}${string}Array`>>;
+export type TypedArray = Typed<
+  Extract<keyof typeof globalThis, `${string}${8 | 16 | 32 | 64}${string}Array`>
+>;
 
 /** The crypto module enters its keys here, so that testing for one never loads it. */
 export const keyObjects = new WeakSet<object>();
@@ -47,7 +49,13 @@ export function isAnyArrayBuffer(value: unknown): value is ArrayBufferLike {
 }
 
 export function isBoxedPrimitive(value: unknown): boolean {
-  return isNumberObject(value) || isStringObject(value) || isBooleanObject(value) || isBigIntObject(value) || isSymbolObject(value);
+  return (
+    isNumberObject(value) ||
+    isStringObject(value) ||
+    isBooleanObject(value) ||
+    isBigIntObject(value) ||
+    isSymbolObject(value)
+  );
 }
 
 export function isDataView(value: unknown): value is DataView {

@@ -18,18 +18,14 @@ bool is(js::Value value) {
 
 // In the order of KINDS in lib/internal/util/kind.ts.
 constexpr std::array<Test, 23> kinds{
-    &v8::Value::IsArray,           &v8::Value::IsProxy,
-    &v8::Value::IsFunction,        &v8::Value::IsTypedArray,
-    &v8::Value::IsMap,             &v8::Value::IsSet,
-    &v8::Value::IsDate,            &v8::Value::IsRegExp,
-    &v8::Value::IsNativeError,     &v8::Value::IsPromise,
-    &v8::Value::IsArrayBuffer,     &v8::Value::IsSharedArrayBuffer,
-    &v8::Value::IsDataView,        &v8::Value::IsWeakMap,
-    &v8::Value::IsWeakSet,         &v8::Value::IsMapIterator,
-    &v8::Value::IsSetIterator,     &v8::Value::IsArgumentsObject,
-    &v8::Value::IsNumberObject,    &v8::Value::IsStringObject,
-    &v8::Value::IsBooleanObject,   &v8::Value::IsBigIntObject,
-    &v8::Value::IsSymbolObject,
+    &v8::Value::IsArray,        &v8::Value::IsProxy,        &v8::Value::IsFunction,
+    &v8::Value::IsTypedArray,   &v8::Value::IsMap,          &v8::Value::IsSet,
+    &v8::Value::IsDate,         &v8::Value::IsRegExp,       &v8::Value::IsNativeError,
+    &v8::Value::IsPromise,      &v8::Value::IsArrayBuffer,  &v8::Value::IsSharedArrayBuffer,
+    &v8::Value::IsDataView,     &v8::Value::IsWeakMap,      &v8::Value::IsWeakSet,
+    &v8::Value::IsMapIterator,  &v8::Value::IsSetIterator,  &v8::Value::IsArgumentsObject,
+    &v8::Value::IsNumberObject, &v8::Value::IsStringObject, &v8::Value::IsBooleanObject,
+    &v8::Value::IsBigIntObject, &v8::Value::IsSymbolObject,
 };
 
 int kind_of(js::Value value) {
@@ -54,7 +50,8 @@ std::optional<std::pair<js::Value, js::Value>> proxy_parts(js::Value value) {
 std::pair<v8::Local<v8::Array>, bool> preview(js::Runtime& runtime, Object object) {
   bool paired = false;
   v8::Local<v8::Array> entries;
-  if (!object->PreviewEntries(&paired).ToLocal(&entries)) entries = v8::Array::New(runtime.isolate());
+  if (!object->PreviewEntries(&paired).ToLocal(&entries))
+    entries = v8::Array::New(runtime.isolate());
   return {entries, paired};
 }
 
@@ -87,11 +84,10 @@ struct Frame {
   int column;
 
   static constexpr auto fields() {
-    return std::tuple{js::Field{"functionName", &Frame::function_name},
-                      js::Field{"scriptId", &Frame::script_id},
-                      js::Field{"scriptName", &Frame::script_name},
-                      js::Field{"lineNumber", &Frame::line},
-                      js::Field{"columnNumber", &Frame::column}};
+    return std::tuple{
+        js::Field{"functionName", &Frame::function_name}, js::Field{"scriptId", &Frame::script_id},
+        js::Field{"scriptName", &Frame::script_name}, js::Field{"lineNumber", &Frame::line},
+        js::Field{"columnNumber", &Frame::column}};
   }
 };
 

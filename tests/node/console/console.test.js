@@ -18,13 +18,16 @@ function printed(use, options) {
 }
 
 test('groups indent every line', () => {
-  const text = printed(({ group, groupEnd, log }) => {
-    group('outer');
-    log('a\nb');
-    groupEnd();
-    groupEnd();
-    log('%s!', 'c');
-  }, { groupIndentation: 3 });
+  const text = printed(
+    ({ group, groupEnd, log }) => {
+      group('outer');
+      log('a\nb');
+      groupEnd();
+      groupEnd();
+      log('%s!', 'c');
+    },
+    { groupIndentation: 3 },
+  );
   assert.strictEqual(text, 'outer\n   a\n   b\nc!\n');
 });
 
@@ -38,12 +41,20 @@ test('counts, times, asserts and traces', () => {
     console.assert(false, '%d apples', 2);
     console.trace('here');
   });
-  assert.match(text, /^default: 1\ndefault: 2\nt: [\d.]+m?s\nAssertion failed: 2 apples\nTrace: here\n {4}at .*console\.test/);
+  assert.match(
+    text,
+    /^default: 1\ndefault: 2\nt: [\d.]+m?s\nAssertion failed: 2 apples\nTrace: here\n {4}at .*console\.test/,
+  );
 });
 
 test('a table measures wide characters', () => {
   const rows = printed((console) => console.table([{ a: '你' }, 5])).split('\n');
-  assert.deepStrictEqual(rows.slice(1, 5), ['│ (index) │ a    │ Values │', '├─────────┼──────┼────────┤', "│ 0       │ '你' │        │", '│ 1       │      │ 5      │']);
+  assert.deepStrictEqual(rows.slice(1, 5), [
+    '│ (index) │ a    │ Values │',
+    '├─────────┼──────┼────────┤',
+    "│ 0       │ '你' │        │",
+    '│ 1       │      │ 5      │',
+  ]);
 });
 
 test('a subclass overrides what the other methods print through', () => {
@@ -73,6 +84,9 @@ test('the global console keeps its order and follows a replaced write', () => {
     process.stdout.write = (text) => write(text.toUpperCase());
     console.log({ a: 'second' });
     console.error('third');`;
-  const { stdout, stderr } = spawnSync(process.execPath, ['-e', program], { encoding: 'utf8', env: { ...process.env, FORCE_COLOR: '0' } });
+  const { stdout, stderr } = spawnSync(process.execPath, ['-e', program], {
+    encoding: 'utf8',
+    env: { ...process.env, FORCE_COLOR: '0' },
+  });
   assert.deepStrictEqual([stdout, stderr], ["first 1\n{ A: 'SECOND' }\n", 'third\n']);
 });

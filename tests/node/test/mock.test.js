@@ -8,7 +8,10 @@ test('a function records calls, results, errors and constructions', (t) => {
   half.call('receiver', 4);
   assert.throws(() => half(1));
   const [first, second] = half.mock.calls;
-  assert.deepStrictEqual([first.this, first.arguments, first.result, second.error.message], ['receiver', [4], 2, 'odd']);
+  assert.deepStrictEqual(
+    [first.this, first.arguments, first.result, second.error.message],
+    ['receiver', [4], 2, 'odd'],
+  );
   class Point {}
   const Mocked = t.mock.fn(Point);
   assert.ok(new Mocked() instanceof Point);
@@ -16,7 +19,11 @@ test('a function records calls, results, errors and constructions', (t) => {
 });
 
 test('an implementation may hold for one call or for a number of them', (t) => {
-  const fn = t.mock.fn(() => 'original', () => 'mock', { times: 3 });
+  const fn = t.mock.fn(
+    () => 'original',
+    () => 'mock',
+    { times: 3 },
+  );
   fn.mock.mockImplementationOnce(() => 'once', 1);
   assert.deepStrictEqual([fn(), fn(), fn(), fn()], ['mock', 'once', 'mock', 'original']);
 });
@@ -36,7 +43,13 @@ test('methods, accessors and properties come back when their test ends', async (
     mock.getter(object, 'mood', () => 'wild');
     assert.deepStrictEqual(state(), [2, 'hi', 'wild']);
     object.size = 3;
-    assert.deepStrictEqual(size.mock.accesses.map(({ type, value }) => [type, value]), [['get', 2], ['set', 3]]);
+    assert.deepStrictEqual(
+      size.mock.accesses.map(({ type, value }) => [type, value]),
+      [
+        ['get', 2],
+        ['set', 3],
+      ],
+    );
   });
   assert.deepStrictEqual(state(), [1, 'hello', 'calm']);
 });
@@ -51,7 +64,10 @@ test('timers fire in order as the clock is moved, and Date follows', (t) => {
   clearInterval(interval);
   t.mock.timers.tick(30);
   assert.deepStrictEqual(fired, ['interval', 'interval', 'timeout', 'interval']);
-  assert.deepStrictEqual([Date.now(), new Date().getTime(), new Date(5).getTime()], [1060, 1060, 5]);
+  assert.deepStrictEqual(
+    [Date.now(), new Date().getTime(), new Date(5).getTime()],
+    [1060, 1060, 5],
+  );
 });
 
 test('promised timers settle by the mock clock', async (t) => {

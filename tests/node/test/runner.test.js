@@ -6,7 +6,8 @@ const os = require('node:os');
 const path = require('node:path');
 const { test } = require('node:test');
 
-const PRELUDE = "const { test, describe, it, before, after, beforeEach, afterEach } = require('node:test');\n";
+const PRELUDE =
+  "const { test, describe, it, before, after, beforeEach, afterEach } = require('node:test');\n";
 
 /** Writes the files, and gives a function that runs the runtime among them. */
 function project(t, files) {
@@ -39,7 +40,10 @@ test('hooks surround tests from the outside in', (t) => {
       });`,
   });
   const { stderr, status } = run('a.js');
-  assert.strictEqual(stderr, 'before suite\nouter one\ninner one\nbody one\neach one\nafter suite\nend <root>\n');
+  assert.strictEqual(
+    stderr,
+    'before suite\nouter one\ninner one\nbody one\neach one\nafter suite\nend <root>\n',
+  );
   assert.strictEqual(status, 0);
 });
 
@@ -55,7 +59,14 @@ test('each way of failing fails its own test and no other', (t) => {
       test('fine # really');`,
   })(TAP, 'a.js');
   assert.deepStrictEqual(outcome.stdout.match(/(?<=failureType: ')\w+/g), [
-    'testCodeFailure', 'uncaughtException', 'testTimeoutFailure', 'testCodeFailure', 'testCodeFailure', 'subtestsFailed', 'cancelledByParent', 'hookFailed',
+    'testCodeFailure',
+    'uncaughtException',
+    'testTimeoutFailure',
+    'testCodeFailure',
+    'testCodeFailure',
+    'subtestsFailed',
+    'cancelledByParent',
+    'hookFailed',
   ]);
   assert.strictEqual(results(outcome).at(-1), 'ok 7 - fine \\# really');
   assert.strictEqual(outcome.status, 1);
@@ -66,7 +77,10 @@ test('a failure after its test has ended fails the run, and one marked todo does
     'late.js': "test('a', () => { setTimeout(() => { throw new Error('late'); }); });",
     'todo.js': "test.todo('a', () => { throw new Error(); });",
   });
-  assert.deepStrictEqual([run('--test', 'late.js').status, run('--test', 'todo.js').status], [1, 0]);
+  assert.deepStrictEqual(
+    [run('--test', 'late.js').status, run('--test', 'todo.js').status],
+    [1, 0],
+  );
 });
 
 test('concurrent tests overlap and are reported in order', (t) => {
@@ -78,12 +92,19 @@ test('concurrent tests overlap and are reported in order', (t) => {
         it('releases', () => resolve());
       });`,
   })(TAP, 'a.js');
-  assert.deepStrictEqual(results(outcome), ['    ok 1 - waits', '    ok 2 - releases', 'ok 1 - both']);
+  assert.deepStrictEqual(results(outcome), [
+    '    ok 1 - waits',
+    '    ok 2 - releases',
+    'ok 1 - both',
+  ]);
 });
 
 test('names and only select tests', (t) => {
-  const run = project(t, { 'a.js': "test('red'); describe('box', () => { it('green'); it.only('blue'); });" });
-  const selected = (flag) => results(run('--test', TAP, flag, 'a.js')).map((line) => line.split(' ').at(-1));
+  const run = project(t, {
+    'a.js': "test('red'); describe('box', () => { it('green'); it.only('blue'); });",
+  });
+  const selected = (flag) =>
+    results(run('--test', TAP, flag, 'a.js')).map((line) => line.split(' ').at(-1));
   assert.deepStrictEqual(selected('--test-name-pattern=/BOX GREEN/i'), ['green', 'box']);
   assert.deepStrictEqual(selected('--test-skip-pattern=box'), ['red']);
   assert.deepStrictEqual(selected('--test-only'), ['blue', 'box']);
@@ -110,7 +131,10 @@ test('every reporter shows a failure from another process', (t) => {
     }`,
   });
   const report = (name) => run('--test', `--test-reporter=${name}`, 'a.js').stdout;
-  assert.match(report('spec'), /✖ failing tests:\n\ntest at a\.js:2:1\n✖ a<b .*\+ {3}1\n {2}- {3}2/s);
+  assert.match(
+    report('spec'),
+    /✖ failing tests:\n\ntest at a\.js:2:1\n✖ a<b .*\+ {3}1\n {2}- {3}2/s,
+  );
   assert.match(report('dot'), /^X\n\nFailed tests:/);
   assert.match(report('junit'), /<testcase name="a&lt;b".*<failure type="testCodeFailure"/s);
   assert.strictEqual(report('./own.mjs'), 'deepStrictEqual');
@@ -127,7 +151,14 @@ test('run() gives a stream of events', (t) => {
 });
 
 test('snapshots are written on request and compared afterwards', (t) => {
-  const run = project(t, { 'a.js': "test('a', (t) => t.assert.snapshot({ text: '`\\\\' + process.argv[2] }));" });
-  const statuses = [['a.js', 'x'], ['--test-update-snapshots', 'a.js', 'x'], ['a.js', 'x'], ['a.js', 'y']].map((args) => run(...args).status);
+  const run = project(t, {
+    'a.js': "test('a', (t) => t.assert.snapshot({ text: '`\\\\' + process.argv[2] }));",
+  });
+  const statuses = [
+    ['a.js', 'x'],
+    ['--test-update-snapshots', 'a.js', 'x'],
+    ['a.js', 'x'],
+    ['a.js', 'y'],
+  ].map((args) => run(...args).status);
   assert.deepStrictEqual(statuses, [1, 0, 0, 1]);
 });

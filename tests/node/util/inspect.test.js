@@ -55,13 +55,19 @@ test('colours a regular expression without changing its text', () => {
   const pattern = /^(?<year>\d{4})[^a-z\]-]\k<year>\p{L}{2,}$/u;
   const colored = inspect(pattern, { colors: true });
   assert.strictEqual(stripVTControlCharacters(colored), `${pattern}`);
-  assert.strictEqual(inspect(/a/, { colors: true }), '\x1b[32m/\x1b[39m\x1b[33ma\x1b[39m\x1b[32m/\x1b[39m');
+  assert.strictEqual(
+    inspect(/a/, { colors: true }),
+    '\x1b[32m/\x1b[39m\x1b[33ma\x1b[39m\x1b[32m/\x1b[39m',
+  );
 });
 
 test('format converts by specifier and appends the rest', () => {
   const cyclic = {};
   cyclic.self = cyclic;
-  assert.strictEqual(format('%s %d %i %f %j%c %%', 1n, '0x10', 2.9, '1.5e1x', cyclic, 'css', { a: 1 }), '1n 16 2 15 [Circular] % { a: 1 }');
+  assert.strictEqual(
+    format('%s %d %i %f %j%c %%', 1n, '0x10', 2.9, '1.5e1x', cyclic, 'css', { a: 1 }),
+    '1n 16 2 15 [Circular] % { a: 1 }',
+  );
   assert.strictEqual(format('%s %s', { toString: () => 'own' }, { a: [1] }), 'own { a: [Array] }');
   assert.strictEqual(format('%x %s %s', -0), '%x -0 %s');
   assert.strictEqual(formatWithOptions({ colors: true }, 'a', 1), 'a \x1b[33m1\x1b[39m');

@@ -5,8 +5,38 @@ const util = require('node:util');
 const { makeRandom } = require('../../support/random.js');
 
 const SYMBOLS = [Symbol('s'), Symbol(), Symbol.for('a b')];
-const TEXTS = ['', 'a', 'b', '1', "it's", '"q" \'s\'', 'two\nlines', '\t\x01\x7f', '你好', '😀', '\ud800', 'word '.repeat(4), 'a long line\n'.repeat(8)];
-const PRIMITIVES = [0, -0, 1, 2, -1.5, 1234567, 1e21, Number.NaN, 10n, true, false, null, undefined, ...SYMBOLS, ...TEXTS];
+const TEXTS = [
+  '',
+  'a',
+  'b',
+  '1',
+  "it's",
+  '"q" \'s\'',
+  'two\nlines',
+  '\t\x01\x7f',
+  '你好',
+  '😀',
+  '\ud800',
+  'word '.repeat(4),
+  'a long line\n'.repeat(8),
+];
+const PRIMITIVES = [
+  0,
+  -0,
+  1,
+  2,
+  -1.5,
+  1234567,
+  1e21,
+  Number.NaN,
+  10n,
+  true,
+  false,
+  null,
+  undefined,
+  ...SYMBOLS,
+  ...TEXTS,
+];
 const KEYS = ['a', 'b', 'c', 'long_property_name', 'with space', '0', '12', SYMBOLS[0]];
 
 class Point {}
@@ -22,9 +52,18 @@ const FUNCTIONS = [function named() {}, async () => {}, function* steps() {}, Po
 
 function makeError(random, child) {
   const Kind = random.pick([Error, TypeError, ParseError]);
-  const error = new Kind(random.pick(['', 'failed', 'two\nlines']), random.chance(0.3) ? { cause: child() } : {});
-  const frames = random.array(random.integer(0, 6), (i) => `\n    at step${i} (/app/main.js:${i}:1)`);
-  return Object.defineProperty(error, 'stack', { value: `${error}${frames.join('')}`, writable: true });
+  const error = new Kind(
+    random.pick(['', 'failed', 'two\nlines']),
+    random.chance(0.3) ? { cause: child() } : {},
+  );
+  const frames = random.array(
+    random.integer(0, 6),
+    (i) => `\n    at step${i} (/app/main.js:${i}:1)`,
+  );
+  return Object.defineProperty(error, 'stack', {
+    value: `${error}${frames.join('')}`,
+    writable: true,
+  });
 }
 
 function containerMakers(random, child) {
@@ -96,13 +135,19 @@ function answers(count) {
     const value = makeValue(makeRandom(seed));
     const similar = makeValue(makeRandom(seed), random);
     const chosen = Object.entries(OPTION_CHOICES).filter(() => random.chance(0.25));
-    const options = Object.fromEntries(chosen.map(([name, choices]) => [name, random.pick(choices)]));
+    const options = Object.fromEntries(
+      chosen.map(([name, choices]) => [name, random.pick(choices)]),
+    );
     return {
       options: util.inspect(options),
       plain: util.inspect(value),
       styled: util.inspect(value, options),
       strict: messageOf(assert.deepStrictEqual, value, similar),
-      loose: messageOf(assert.deepEqual, value, similar) === 'holds',
+      // Both ways, since Node takes any item of an array for an expected null.
+      loose: [
+        [value, similar],
+        [similar, value],
+      ].every((pair) => messageOf(assert.deepEqual, ...pair) === 'holds'),
       partial: messageOf(assert.partialDeepStrictEqual, value, similar) === 'holds',
     };
   });

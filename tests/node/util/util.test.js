@@ -32,7 +32,10 @@ test('deprecate warns once for a code, and debuglog only for its sections', () =
     for (const name of 'ab') util.deprecate(() => {}, name, 'DEP_X')();
     util.debuglog('app-db')('%d rows', 2);
     util.debuglog('other')('hidden');`;
-  const { stderr, pid } = spawnSync(process.execPath, ['-e', program], { env: { ...process.env, NODE_DEBUG: 'app*' }, encoding: 'utf8' });
+  const { stderr, pid } = spawnSync(process.execPath, ['-e', program], {
+    env: { ...process.env, NODE_DEBUG: 'app*' },
+    encoding: 'utf8',
+  });
   assert.deepStrictEqual(stderr.match(/DeprecationWarning.*/g), ['DeprecationWarning: a']);
   assert.deepStrictEqual(stderr.match(/^[A-Z-]+ \d+:.*/gm), [`APP-DB ${pid}: 2 rows`]);
 });
@@ -51,13 +54,20 @@ test('system errors have names and messages', () => {
 
 test('styleText restores an outer style after an inner one', () => {
   const style = (format, text) => util.styleText(format, text, { validateStream: false });
-  assert.strictEqual(style('red', `${style('#00f', 'a')}b`), '\x1b[31m\x1b[38;2;0;0;255ma\x1b[31mb\x1b[39m');
+  assert.strictEqual(
+    style('red', `${style('#00f', 'a')}b`),
+    '\x1b[31m\x1b[38;2;0;0;255ma\x1b[31mb\x1b[39m',
+  );
   assert.throws(() => style('plaid', 'a'), { code: 'ERR_INVALID_ARG_VALUE' });
 });
 
 test('parseEnv reads quotes, comments, exports and CRLF', () => {
-  const text = '# note\r\nexport A = 1 # one\r\nB="x\\ny#" ignored\r\nC=\'two\r\nlines\'\r\nalone\r\nD=\r\n';
-  assert.deepStrictEqual({ ...util.parseEnv(text) }, { A: '1', B: 'x\ny#', C: 'two\nlines', D: '' });
+  const text =
+    '# note\r\nexport A = 1 # one\r\nB="x\\ny#" ignored\r\nC=\'two\r\nlines\'\r\nalone\r\nD=\r\n';
+  assert.deepStrictEqual(
+    { ...util.parseEnv(text) },
+    { A: '1', B: 'x\ny#', C: 'two\nlines', D: '' },
+  );
 });
 
 test('MIMEType normalises what it parses and refuses what it cannot write', () => {
@@ -70,14 +80,44 @@ test('MIMEType normalises what it parses and refuses what it cannot write', () =
 test('diff keeps a longest common subsequence and rebuilds both sides', () => {
   const random = makeRandom();
   const common = (a, b) =>
-    a.reduce((above, x) => b.reduce((row, y, j) => [...row, x === y ? above[j] + 1 : Math.max(row[j], above[j + 1])], [0]), Array(b.length + 1).fill(0)).at(-1);
+    a
+      .reduce(
+        (above, x) =>
+          b.reduce(
+            (row, y, j) => [...row, x === y ? above[j] + 1 : Math.max(row[j], above[j + 1])],
+            [0],
+          ),
+        Array(b.length + 1).fill(0),
+      )
+      .at(-1);
   for (let round = 0; round < 200; round++) {
-    const [a, b] = random.array(2, () => random.array(random.integer(0, 12), () => random.pick('xyz')));
+    const [a, b] = random.array(2, () =>
+      random.array(random.integer(0, 12), () => random.pick('xyz')),
+    );
     const edits = util.diff(a, b);
     const without = (side) => edits.filter(([op]) => op !== side).map(([, text]) => text);
     assert.deepStrictEqual([without(-1), without(1)], [a, b]);
     assert.strictEqual(edits.filter(([op]) => op === 0).length, common(a, b));
   }
+});
+
+test('debounce answers a burst with its last call', async () => {
+  const seen = [];
+  const debounced = util.debounce((n) => seen.push(n) && n, 1);
+  assert.deepStrictEqual(await Promise.all([debounced(1), debounced(2)]), [2, 2]);
+  const dropped = debounced(3);
+  debounced.cancel('enough');
+  await assert.rejects(dropped, { name: 'AbortError', cause: 'enough' });
+  assert.deepStrictEqual(seen, [2]);
+});
+
+test('throttle runs calls in order, one at a time if asked, and drops those past its queue', async () => {
+  const throttled = util.throttle(async (n) => n, 1, 1, { concurrency: 1, maxPending: 2 });
+  const settled = await Promise.allSettled([1, 2, 3, 4].map((n) => throttled(n)));
+  assert.deepStrictEqual(
+    settled.map(({ value, reason }) => value ?? reason.code),
+    [1, 2, 3, 'ERR_THROTTLED'],
+  );
 });
 
 describe('parseArgs', () => {
@@ -89,7 +129,10 @@ describe('parseArgs', () => {
   const parse = (args, more) => util.parseArgs({ args, options, ...more });
 
   test('reads groups, attached values, negations and defaults', () => {
-    const { values, positionals } = parse(['-fna', '--name=b', 'x', '--no-force', '--', '-y'], { allowPositionals: true, allowNegative: true });
+    const { values, positionals } = parse(['-fna', '--name=b', 'x', '--no-force', '--', '-y'], {
+      allowPositionals: true,
+      allowNegative: true,
+    });
     assert.deepStrictEqual({ ...values }, { force: false, name: ['a', 'b'], level: 'low' });
     assert.deepStrictEqual(positionals, ['x', '-y']);
   });

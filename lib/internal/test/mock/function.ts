@@ -33,19 +33,35 @@ export class MockFunctionContext {
   /** A proxy, so that the mock has the original's name, length, prototype and properties. */
   static wrap(context: MockFunctionContext): Implementation {
     return new Proxy(context.#behaviour.original, {
-      apply: (_original, receiver, args) => context.#record(args, undefined, receiver, (next) => Reflect.apply(next, receiver, args)),
+      apply: (_original, receiver, args) =>
+        context.#record(args, undefined, receiver, (next) => Reflect.apply(next, receiver, args)),
       construct: (original, args, newTarget) =>
-        context.#record(args, original, undefined, (next) => Reflect.construct(next, args, newTarget)) as object,
-      get: (original, key, receiver) => (key === 'mock' ? context : Reflect.get(original, key, receiver)),
+        context.#record(args, original, undefined, (next) =>
+          Reflect.construct(next, args, newTarget),
+        ) as object,
+      get: (original, key, receiver) =>
+        key === 'mock' ? context : Reflect.get(original, key, receiver),
     });
   }
 
-  #record(args: unknown[], target: unknown, receiver: unknown, invoke: (next: Implementation) => unknown): unknown {
+  #record(
+    args: unknown[],
+    target: unknown,
+    receiver: unknown,
+    invoke: (next: Implementation) => unknown,
+  ): unknown {
     const index = this.#calls.length;
     const next = this.#once.get(index) ?? this.#behaviour.implementation;
     this.#once.delete(index);
     if (index + 1 === this.#behaviour.times) this.restore();
-    const call: Call = { arguments: args, error: undefined, result: undefined, stack: new Error(), target, this: receiver };
+    const call: Call = {
+      arguments: args,
+      error: undefined,
+      result: undefined,
+      stack: new Error(),
+      target,
+      this: receiver,
+    };
     try {
       call.result = invoke(next);
       if (target !== undefined) call.this = call.result;

@@ -20,7 +20,8 @@ export class MockPropertyContext {
   /** With no value given, the property keeps the one it has. */
   constructor(target: object, key: PropertyKey, given: unknown[]) {
     const descriptor = findDescriptor(target, key);
-    if (descriptor === undefined) throw errors.ERR_INVALID_ARG_VALUE('propertyName', key, 'is not a property of the object');
+    if (descriptor === undefined)
+      throw errors.ERR_INVALID_ARG_VALUE('propertyName', key, 'is not a property of the object');
     this.#key = key;
     this.#writable = descriptor.writable ?? descriptor.set !== undefined;
     this.#value = given.length > 0 ? given[0] : Reflect.get(target, key);
@@ -48,7 +49,8 @@ export class MockPropertyContext {
   }
 
   mockImplementation(value: unknown): void {
-    if (!this.#writable) throw errors.ERR_INVALID_ARG_VALUE('propertyName', this.#key, 'cannot be set');
+    if (!this.#writable)
+      throw errors.ERR_INVALID_ARG_VALUE('propertyName', this.#key, 'cannot be set');
     this.#value = this.#record('set', value);
   }
 

@@ -39,19 +39,31 @@ function wait<T>(clock: Clock, delay: number, value: T, options?: WaitOptions): 
   });
 }
 
-async function* repeat<T>(clock: Clock, delay: number, value: T, options?: WaitOptions): AsyncGenerator<T> {
+async function* repeat<T>(
+  clock: Clock,
+  delay: number,
+  value: T,
+  options?: WaitOptions,
+): AsyncGenerator<T> {
   const signal = check.signal('options.signal', options?.signal);
   let owed = 0;
   let wake = (): void => {};
   const abort = (): void => wake();
-  const timer = clock.schedule(() => {
-    owed++;
-    wake();
-  }, delay, true);
+  const timer = clock.schedule(
+    () => {
+      owed++;
+      wake();
+    },
+    delay,
+    true,
+  );
   signal?.addEventListener('abort', abort);
   try {
     for (; ; owed--) {
-      if (owed === 0 && !signal?.aborted) await new Promise<void>((resolve) => { wake = resolve; });
+      if (owed === 0 && !signal?.aborted)
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
       if (signal?.aborted) throw aborted(signal);
       yield value;
     }
@@ -62,7 +74,11 @@ async function* repeat<T>(clock: Clock, delay: number, value: T, options?: WaitO
 }
 
 /** A setting function, its clearing function and its form with promises, wherever they are found. */
-function family(clock: Clock, name: 'Timeout' | 'Interval' | 'Immediate', promised: unknown): Replacement[] {
+function family(
+  clock: Clock,
+  name: 'Timeout' | 'Interval' | 'Immediate',
+  promised: unknown,
+): Replacement[] {
   function set(callback: (...args: unknown[]) => void, ...rest: unknown[]): MockTimeout {
     check.func('callback', callback);
     const delay = name === 'Immediate' ? IMMEDIATELY : delayOf(rest.shift());
@@ -73,7 +89,10 @@ function family(clock: Clock, name: 'Timeout' | 'Interval' | 'Immediate', promis
   // A timer made before the mocks were is still a real one.
   const clear = (handle: unknown): void => void (clock.cancel(handle) || clearReal(handle));
   return [
-    ...[globalThis, timers].flatMap((target): Replacement[] => [[target, `set${name}`, set], [target, `clear${name}`, clear]]),
+    ...[globalThis, timers].flatMap((target): Replacement[] => [
+      [target, `set${name}`, set],
+      [target, `clear${name}`, clear],
+    ]),
     [promises, `set${name}`, promised],
   ];
 }
@@ -90,18 +109,36 @@ function dateOn(clock: Clock): unknown {
 
 function timeoutSignal(clock: Clock, delay: number): AbortSignal {
   const controller = new AbortController();
-  const expire = (): void => controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+  const expire = (): void =>
+    controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
   clock.schedule(expire, check.integer('delay', delay, check.UINT32));
   return controller.signal;
 }
 
 const APIS: Record<string, (clock: Clock) => Replacement[]> = {
-  setTimeout: (clock) => family(clock, 'Timeout', (delay: unknown, value: unknown, options?: WaitOptions) => wait(clock, delayOf(delay), value, options)),
-  setInterval: (clock) => family(clock, 'Interval', (delay: unknown, value: unknown, options?: WaitOptions) => repeat(clock, delayOf(delay), value, options)),
-  setImmediate: (clock) => family(clock, 'Immediate', (value: unknown, options?: WaitOptions) => wait(clock, IMMEDIATELY, value, options)),
+  setTimeout: (clock) =>
+    family(clock, 'Timeout', (delay: unknown, value: unknown, options?: WaitOptions) =>
+      wait(clock, delayOf(delay), value, options),
+    ),
+  setInterval: (clock) =>
+    family(clock, 'Interval', (delay: unknown, value: unknown, options?: WaitOptions) =>
+      repeat(clock, delayOf(delay), value, options),
+    ),
+  setImmediate: (clock) =>
+    family(clock, 'Immediate', (value: unknown, options?: WaitOptions) =>
+      wait(clock, IMMEDIATELY, value, options),
+    ),
   Date: (clock) => [[globalThis, 'Date', dateOn(clock)]],
-  'scheduler.wait': (clock) => [[promises.scheduler, 'wait', (delay: unknown, options?: WaitOptions) => wait(clock, delayOf(delay), undefined, options)]],
-  'AbortSignal.timeout': (clock) => [[AbortSignal, 'timeout', (delay: number) => timeoutSignal(clock, delay)]],
+  'scheduler.wait': (clock) => [
+    [
+      promises.scheduler,
+      'wait',
+      (delay: unknown, options?: WaitOptions) => wait(clock, delayOf(delay), undefined, options),
+    ],
+  ],
+  'AbortSignal.timeout': (clock) => [
+    [AbortSignal, 'timeout', (delay: number) => timeoutSignal(clock, delay)],
+  ],
 };
 
 function checkedTime(name: string, time: unknown): number {
@@ -117,7 +154,8 @@ export class MockTimers {
     if (this.#clock !== undefined) throw errors.ERR_INVALID_STATE('MockTimers is already enabled!');
     const { apis = Object.keys(APIS), now = 0 } = check.object('options', options);
     for (const api of check.strings('options.apis', apis)) {
-      if (!Object.hasOwn(APIS, api)) throw errors.ERR_INVALID_ARG_VALUE('options.apis', api, `option ${api} is not supported`);
+      if (!Object.hasOwn(APIS, api))
+        throw errors.ERR_INVALID_ARG_VALUE('options.apis', api, `option ${api} is not supported`);
     }
     const clock = new Clock(checkedTime('now', isDate(now) ? now.getTime() : now));
     this.#clock = clock;
@@ -128,7 +166,9 @@ export class MockTimers {
 
   #enabledClock(): Clock {
     if (this.#clock !== undefined) return this.#clock;
-    throw errors.ERR_INVALID_STATE('You should enable MockTimers first by calling the .enable function');
+    throw errors.ERR_INVALID_STATE(
+      'You should enable MockTimers first by calling the .enable function',
+    );
   }
 
   tick(time = 1): void {

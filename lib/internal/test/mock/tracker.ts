@@ -17,10 +17,16 @@ interface Options {
 }
 
 /** Options may stand in place of any of the functions before them. */
-function splitOptions(args: unknown[], functionCount: number): [functions: unknown[], options: Options] {
+function splitOptions(
+  args: unknown[],
+  functionCount: number,
+): [functions: unknown[], options: Options] {
   const found = args.slice(0, functionCount).findIndex(isObject);
   const at = found === -1 ? functionCount : found;
-  return [args.slice(0, at), check.object('options', args[at] === undefined ? {} : args[at]) as Options];
+  return [
+    args.slice(0, at),
+    check.object('options', args[at] === undefined ? {} : args[at]) as Options,
+  ];
 }
 
 function timesOf({ times = Infinity }: Options): number {
@@ -28,7 +34,8 @@ function timesOf({ times = Infinity }: Options): number {
 }
 
 function checkKey(name: string, key: unknown): void {
-  if (typeof key !== 'string' && typeof key !== 'symbol') throw errors.ERR_INVALID_ARG_TYPE(name, ['string', 'symbol'], key);
+  if (typeof key !== 'string' && typeof key !== 'symbol')
+    throw errors.ERR_INVALID_ARG_TYPE(name, ['string', 'symbol'], key);
 }
 
 export class MockTracker {
@@ -40,10 +47,18 @@ export class MockTracker {
     return this.#timers;
   }
 
-  #track(original: unknown, implementation: unknown, options: Options, uninstall?: () => void): Implementation {
+  #track(
+    original: unknown,
+    implementation: unknown,
+    options: Options,
+    uninstall?: () => void,
+  ): Implementation {
     const context = new MockFunctionContext({
       original: check.func('original', original) as Implementation,
-      implementation: check.func('implementation', implementation === undefined ? original : implementation) as Implementation,
+      implementation: check.func(
+        'implementation',
+        implementation === undefined ? original : implementation,
+      ) as Implementation,
       times: timesOf(options),
       uninstall,
     });
@@ -62,22 +77,34 @@ export class MockTracker {
     const [[implementation], options] = splitOptions(args, 1);
     const getter = check.boolean('options.getter', options.getter ?? false);
     const setter = check.boolean('options.setter', options.setter ?? false);
-    if (getter && setter) throw errors.ERR_INVALID_ARG_VALUE('options.setter', setter, "cannot be used with 'options.getter'");
+    if (getter && setter)
+      throw errors.ERR_INVALID_ARG_VALUE(
+        'options.setter',
+        setter,
+        "cannot be used with 'options.getter'",
+      );
     const part = getter ? 'get' : setter ? 'set' : 'value';
     // Many built-in functions are accessors until they are first read.
     if (part === 'value') Reflect.get(object, methodName);
     const descriptor = findDescriptor(object, methodName);
     const original = descriptor?.[part];
-    if (typeof original !== 'function') throw errors.ERR_INVALID_ARG_VALUE('methodName', original, 'must be a method');
+    if (typeof original !== 'function')
+      throw errors.ERR_INVALID_ARG_VALUE('methodName', original, 'must be a method');
     let uninstall: (() => void) | undefined;
     const mock = this.#track(original, implementation, options, () => uninstall?.());
     uninstall = replaceProperty(object, methodName, { ...descriptor, [part]: mock });
     return mock;
   }
 
-  #accessor(part: 'getter' | 'setter', object: object, name: PropertyKey, args: unknown[]): Implementation {
+  #accessor(
+    part: 'getter' | 'setter',
+    object: object,
+    name: PropertyKey,
+    args: unknown[],
+  ): Implementation {
     const [[implementation], options] = splitOptions(args, 1);
-    if (options[part] === false) throw errors.ERR_INVALID_ARG_VALUE(`options.${part}`, false, 'cannot be false');
+    if (options[part] === false)
+      throw errors.ERR_INVALID_ARG_VALUE(`options.${part}`, false, 'cannot be false');
     return this.method(object, name, implementation, { ...options, [part]: true });
   }
 
@@ -94,7 +121,9 @@ export class MockTracker {
     checkKey('propertyName', propertyName);
     const context = new MockPropertyContext(object, propertyName, value);
     this.#mocks.push(context);
-    return new Proxy(object, { get: (target, key) => (key === 'mock' ? context : Reflect.get(target, key)) });
+    return new Proxy(object, {
+      get: (target, key) => (key === 'mock' ? context : Reflect.get(target, key)),
+    });
   }
 
   module(): never {

@@ -44,9 +44,13 @@ function customReporter(specifier: string, write: Write): Reporter {
   const { Readable, compose } = stream().default;
   const events = new Readable({ objectMode: true, read() {} });
   async function connect(): Promise<void> {
-    const exported = (await importFile(specifier)).default as { new (): object; prototype?: object };
+    const exported = (await importFile(specifier)).default as {
+      new (): object;
+      prototype?: object;
+    };
     const isClass = Object.hasOwn(exported?.prototype ?? {}, 'constructor');
-    for await (const text of compose(events, isClass ? new exported() : exported)) write(text as string);
+    for await (const text of compose(events, isClass ? new exported() : exported))
+      write(text as string);
   }
   connect().catch((error) => reportUncaught(error));
   return { take: (event) => events.push(event), end: () => events.push(null) };
@@ -56,7 +60,9 @@ function reporterFor(name: string, destination: string): Reporter {
   const write = writerTo(destination);
   const makeFormat = FORMATS.get(name);
   if (makeFormat === undefined) return customReporter(name, write);
-  const format = makeFormat(destination === 'stdout' && wantsColor(isTerminal(1) ? process.stdout : undefined));
+  const format = makeFormat(
+    destination === 'stdout' && wantsColor(isTerminal(1) ? process.stdout : undefined),
+  );
   const put = (text: string): void => void (text !== '' && write(text));
   return { take: (event) => put(format.take(event)), end: () => put(format.end()) };
 }
@@ -67,7 +73,11 @@ export function reportersFromFlags(): { emit: Emit; end(): void } {
   if (names.length === 0) names.push('spec');
   if (names.length === 1 && destinations.length === 0) destinations.push('stdout');
   if (names.length !== destinations.length) {
-    throw errors.ERR_INVALID_ARG_VALUE('--test-reporter', names, "must match the number of specified '--test-reporter-destination'");
+    throw errors.ERR_INVALID_ARG_VALUE(
+      '--test-reporter',
+      names,
+      "must match the number of specified '--test-reporter-destination'",
+    );
   }
   const reporters = names.map((name, i) => reporterFor(name, destinations[i]));
   return {

@@ -17,6 +17,9 @@ export function dotFormat(colors: boolean): Format {
       column = 0;
       return `${mark}\n`;
     },
-    end: () => (failures.length === 0 ? '\n' : `\n\n${tinted('Failed tests:', 'red', colors)}\n\n${failures.join('')}`),
+    end: () =>
+      failures.length === 0
+        ? '\n'
+        : `\n\n${tinted('Failed tests:', 'red', colors)}\n\n${failures.join('')}`,
   };
 }

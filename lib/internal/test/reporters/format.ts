@@ -38,7 +38,9 @@ export function resultLine(data: EventData, colors: boolean): string {
   let [symbol, color] = details?.error ? ['✖', 'red'] : ['✔', 'green'];
   if (skip !== undefined) [symbol, color] = ['﹣', 'gray'];
   else if (todo !== undefined && details?.error) [symbol, color] = ['⚠', 'yellow'];
-  const time = details?.duration_ms ? ` ${tinted(`(${details.duration_ms}ms)`, 'gray', colors)}` : '';
+  const time = details?.duration_ms
+    ? ` ${tinted(`(${details.duration_ms}ms)`, 'gray', colors)}`
+    : '';
   return `${tinted(`${symbol} ${name}`, color, colors)}${time}${directiveOf(data)}\n`;
 }
 

@@ -9,7 +9,9 @@ import { tapFormat } from 'gyre:internal/test/reporters/tap';
 import { wantsColor } from 'gyre:internal/util/color-support';
 import stream from 'gyre:node/stream';
 
-function generatorOf(makeFormat: FormatMaker): (source: AsyncIterable<TestEvent>) => AsyncGenerator<string> {
+function generatorOf(
+  makeFormat: FormatMaker,
+): (source: AsyncIterable<TestEvent>) => AsyncGenerator<string> {
   return async function* (source) {
     const format = makeFormat(wantsColor(process.stdout));
     for await (const event of source) {
@@ -31,7 +33,8 @@ export function spec(): object {
   const format = specFormat(wantsColor(process.stdout));
   return new stream.Transform({
     writableObjectMode: true,
-    transform: (event: unknown, _encoding: unknown, done: Done) => done(null, format.take(event as TestEvent)),
+    transform: (event: unknown, _encoding: unknown, done: Done) =>
+      done(null, format.take(event as TestEvent)),
     flush: (done: Done) => done(null, format.end()),
   });
 }

@@ -16,7 +16,10 @@ export function specFormat(colors: boolean): Format {
 
   function noteFailure(data: EventData): void {
     if (data.details?.error?.failureType === 'subtestsFailed') return;
-    const place = data.file === undefined ? '' : `test at ${relative(cwd, data.file)}:${data.line}:${data.column}\n`;
+    const place =
+      data.file === undefined
+        ? ''
+        : `test at ${relative(cwd, data.file)}:${data.line}:${data.column}\n`;
     failures.push(place + failureText(data, colors));
   }
 
@@ -42,6 +45,9 @@ export function specFormat(colors: boolean): Format {
       }
       return '';
     },
-    end: () => (failures.length === 0 ? '' : `\n${tinted('✖ failing tests:', 'red', colors)}\n\n${failures.join('\n')}`),
+    end: () =>
+      failures.length === 0
+        ? ''
+        : `\n${tinted('✖ failing tests:', 'red', colors)}\n\n${failures.join('\n')}`,
   };
 }

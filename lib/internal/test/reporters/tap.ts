@@ -7,13 +7,16 @@ import { isError } from 'gyre:internal/util/types';
 
 /** A name must not start a directive or a new line. */
 function escaped(text: unknown): string {
-  return `${text}`.replace(/[\\#]/g, '\\$&').replace(/[\b\f\t\n\r\v]/g, (control) => inspect(control).slice(1, -1));
+  return `${text}`
+    .replace(/[\\#]/g, '\\$&')
+    .replace(/[\b\f\t\n\r\v]/g, (control) => inspect(control).slice(1, -1));
 }
 
 function yaml(name: string, value: unknown, above: unknown[] = []): string[] {
   if (value === undefined) return [];
   if (value === null) return [`${name}: ~`];
-  if (typeof value === 'string' && value.includes('\n')) return [`${name}: |-`, indented(value, '  ')];
+  if (typeof value === 'string' && value.includes('\n'))
+    return [`${name}: |-`, indented(value, '  ')];
   if (above.includes(value)) return [`${name}: <Circular>`];
   if (!isObject(value) || Object.keys(value).length === 0) {
     const text = inspect(value, { breakLength: Infinity });
@@ -43,14 +46,20 @@ function resultText(data: EventData): string {
   const { name, testNumber, details, file, line, column } = data;
   const marks = { SKIP: data.skip, TODO: data.todo, 'EXPECTED FAILURE': data.expectFailure };
   const [word, reason] = Object.entries(marks).find(([, given]) => given !== undefined) ?? [];
-  const directive = word === undefined ? '' : ` # ${word}${typeof reason === 'string' ? ` ${escaped(reason)}` : ''}`;
+  const directive =
+    word === undefined
+      ? ''
+      : ` # ${word}${typeof reason === 'string' ? ` ${escaped(reason)}` : ''}`;
   const failure = details?.error;
   const fields = {
     duration_ms: details?.duration_ms,
     type: details?.type,
     ...(failure && { location: file && `${file}:${line}:${column}`, ...failureFields(failure) }),
   };
-  const block = Object.entries(fields).flatMap(([key, value]) => yaml(key, value)).join('\n').trimEnd();
+  const block = Object.entries(fields)
+    .flatMap(([key, value]) => yaml(key, value))
+    .join('\n')
+    .trimEnd();
   return `${failure ? 'not ok' : 'ok'} ${testNumber} - ${escaped(name)}${directive}\n${indented(`---\n${block}\n...`, '  ')}`;
 }
 
@@ -78,7 +87,10 @@ export function tapFormat(): Format {
   return {
     take({ type, data }) {
       const text = eventText(type, data);
-      const result = text === undefined ? header : `${header}${indented(text, '    '.repeat(data.nesting ?? 0))}\n`;
+      const result =
+        text === undefined
+          ? header
+          : `${header}${indented(text, '    '.repeat(data.nesting ?? 0))}\n`;
       header = '';
       return result;
     },

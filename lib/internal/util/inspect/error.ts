@@ -25,7 +25,9 @@ function stackText(error: Error, printer: Printer, level: number): string | unde
     const stack: unknown = error.stack;
     if (typeof stack === 'string' && stack !== '') return stack;
     const summary = Error.prototype.toString.call(error);
-    return stack && stack !== error ? `${summary}\n    ${printer.nested(stack, level + 1, 4)}` : summary;
+    return stack && stack !== error
+      ? `${summary}\n    ${printer.nested(stack, level + 1, 4)}`
+      : summary;
   });
 }
 
@@ -51,7 +53,11 @@ function withoutShared(frames: string[], causeFrames: string[], stylize: Stylize
     const offset = causeFrames.indexOf(frames[start]);
     if (offset === -1) continue;
     let length = 1;
-    while (start + length < frames.length && frames[start + length] === causeFrames[offset + length]) length++;
+    while (
+      start + length < frames.length &&
+      frames[start + length] === causeFrames[offset + length]
+    )
+      length++;
     if (length <= 3) continue;
     const note = `    ... ${length - 2} lines matching cause stack trace ...`;
     return frames.toSpliced(start + 1, length - 2, stylize(note, 'undefined'));
@@ -70,7 +76,7 @@ function withoutRepeats(frames: string[], stylize: Stylize): string[] {
     let repeated = 0;
     while (period > 0 && frames[start + period + repeated] === frames[start + repeated]) repeated++;
     repeated -= repeated % period;
-    if (!(repeated >= 3)) {
+    if (!(repeated >= 4)) {
       kept.push(frames[start++]);
       continue;
     }
@@ -86,11 +92,15 @@ function withoutRepeats(frames: string[], stylize: Stylize): string[] {
 function highlighted(frame: string, cwd: string | undefined, stylize: Stylize): string {
   const dim = (text: string): string => stylize(text, 'undefined');
   if (/^ {4}at (?:[^/\\(]+ \(|)node:.+:\d+:\d+\)?$/.test(frame)) return dim(frame);
-  const marked = frame.replace(/(?<=node_modules[/\\])(?:@[^/\\]+[/\\])?[^/\\]+/g, (name) => stylize(name, 'module'));
+  const marked = frame.replace(/(?<=node_modules[/\\])(?:@[^/\\]+[/\\])?[^/\\]+/g, (name) =>
+    stylize(name, 'module'),
+  );
   if (cwd === undefined) return marked;
   const directory = new RegExp(`(\\(?)((?:file://)?${RegExp.escape(cwd)}[/\\\\])(.*?)(\\)?)$`);
-  return marked.replace(directory, (_whole, open, path, rest, close) =>
-    dim(open + path) + rest + (open && close ? dim(close) : close),
+  return marked.replace(
+    directory,
+    (_whole, open, path, rest, close) =>
+      dim(open + path) + rest + (open && close ? dim(close) : close),
   );
 }
 
@@ -99,7 +109,10 @@ function tidied(stack: string, error: Error, printer: Printer, level: number): s
   // The message may quote another stack.
   const message = attempt(() => error.message);
   const messageAt = typeof message === 'string' ? stack.indexOf(message) : -1;
-  const framesAt = stack.indexOf(FIRST_FRAME, messageAt > 0 ? messageAt + (message ?? '').length : 0);
+  const framesAt = stack.indexOf(
+    FIRST_FRAME,
+    messageAt > 0 ? messageAt + (message ?? '').length : 0,
+  );
   if (framesAt === -1) return `[${stack}]`;
 
   let frames = stack.slice(framesAt + 1).split('\n');
@@ -116,19 +129,32 @@ function tidied(stack: string, error: Error, printer: Printer, level: number): s
   return `${stack.slice(0, framesAt)}\n${frames.join('\n')}`;
 }
 
-export function errorOutline(error: Error, name: Name, own: Key[], printer: Printer, level: number): Outline {
+export function errorOutline(
+  error: Error,
+  name: Name,
+  own: Key[],
+  printer: Printer,
+  level: number,
+): Outline {
   const stack = stackText(error, printer, level);
   if (stack === undefined) return { head: Object.prototype.toString.call(error), keys: own };
 
   const keys = own.filter((key) => {
-    if (printer.settings.showHidden || (key !== 'name' && key !== 'message' && key !== 'stack')) return true;
+    if (printer.settings.showHidden || (key !== 'name' && key !== 'message' && key !== 'stack'))
+      return true;
     const value: unknown = attempt(() => error[key]);
     return Object(value) === value || !stack.includes(String(value));
   });
   if ('cause' in error && !keys.includes('cause')) keys.push('cause');
-  const gathers = Object.hasOwn(error, 'errors') && Array.isArray(attempt(() => (error as AggregateError).errors));
+  const gathers =
+    Object.hasOwn(error, 'errors') &&
+    Array.isArray(attempt(() => (error as AggregateError).errors));
   if (gathers && !keys.includes('errors')) keys.push('errors');
 
-  const named = withClassName(stack, attempt(() => error.name), name);
+  const named = withClassName(
+    stack,
+    attempt(() => error.name),
+    name,
+  );
   return { head: printer.aligned(tidied(named, error, printer, level)), keys };
 }

@@ -37,7 +37,10 @@ export function ofArray(array: unknown[], printer: Printer, level: number): stri
       index++;
       continue;
     }
-    present ??= Object.keys(array).filter((key) => /^(0|[1-9]\d*)$/.test(key)).map(Number).reverse();
+    present ??= Object.keys(array)
+      .filter((key) => /^(0|[1-9]\d*)$/.test(key))
+      .map(Number)
+      .reverse();
     while ((present.at(-1) ?? length) <= index) present.pop();
     const next = Math.min(present.at(-1) ?? length, length);
     entries.push(stylize(`<${counted(next - index, 'empty item')}>`, 'undefined'));
@@ -47,27 +50,28 @@ export function ofArray(array: unknown[], printer: Printer, level: number): stri
   return entries;
 }
 
-export function ofTypedArray(array: TypedArray, printer: Printer, level: number): string[] {
+export function ofTypedArray(array: TypedArray, printer: Printer): string[] {
   const { settings } = printer;
-  const entries = limited(typedArrayLength(array), printer, (i) => primitiveText(array[i], settings, 0));
+  const entries = limited(typedArrayLength(array), printer, (i) =>
+    primitiveText(array[i], settings, 0),
+  );
   if (!settings.showHidden) return entries;
   for (const key of ['BYTES_PER_ELEMENT', 'length', 'byteLength', 'byteOffset'] as const) {
-    entries.push(`[${key}]: ${printer.nested(array[key], level)}`);
+    entries.push(slot(key, primitiveText(array[key], settings, 0), printer));
   }
-  printer.bytesShown = true;
-  entries.push(`[buffer]: ${printer.nested(array.buffer, level)}`);
-  printer.bytesShown = false;
-  return entries;
+  // The elements have already said what the buffer holds.
+  const size = slot('byteLength', primitiveText(array.buffer.byteLength, settings, 0), printer);
+  return [...entries, slot('buffer', `${native.makerName(array.buffer)} { ${size} }`, printer)];
 }
 
 export function ofBuffer(buffer: ArrayBuffer, printer: Printer, level: number): string[] {
   const size = slot('byteLength', printer.nested(buffer.byteLength, level), printer);
-  if (printer.bytesShown) return [size];
   if (buffer.detached) return [printer.special('(detached)'), size];
   const bytes = new Uint8Array(buffer);
   const shown = bytes.subarray(0, Math.max(0, printer.settings.maxArrayLength));
   let text = shown.toHex().replace(/..(?=.)/g, '$& ');
-  if (shown.length < bytes.length) text += ` ... ${counted(bytes.length - shown.length, 'more byte')}`;
+  if (shown.length < bytes.length)
+    text += ` ... ${counted(bytes.length - shown.length, 'more byte')}`;
   return [`${printer.special('[Uint8Contents]')}: <${text}>`, size];
 }
 
@@ -83,7 +87,13 @@ function association(key: unknown, value: unknown, printer: Printer, level: numb
   return `${printer.nested(key, level)} => ${printer.nested(value, level)}`;
 }
 
-export function ofCollection(collection: object, kind: 'Map' | 'Set', size: number, printer: Printer, level: number): string[] {
+export function ofCollection(
+  collection: object,
+  kind: 'Map' | 'Set',
+  size: number,
+  printer: Printer,
+  level: number,
+): string[] {
   const pairs = (kind === 'Map' ? Map : Set).prototype.entries.call(collection);
   return limited(size, printer, () => {
     const [key, value] = pairs.next().value ?? [];
@@ -91,7 +101,12 @@ export function ofCollection(collection: object, kind: 'Map' | 'Set', size: numb
   });
 }
 
-export function ofIterator(left: unknown[], paired: boolean, printer: Printer, level: number): string[] {
+export function ofIterator(
+  left: unknown[],
+  paired: boolean,
+  printer: Printer,
+  level: number,
+): string[] {
   if (!paired) return limited(left.length, printer, (i) => printer.nested(left[i], level));
   return limited(left.length / 2, printer, (i) => {
     printer.indent += 2;
@@ -107,7 +122,9 @@ export function ofWeakCollection(collection: object, printer: Printer, level: nu
   const [alive, paired] = native.preview(collection);
   const count = paired ? alive.length / 2 : alive.length;
   const entries = limited(count, printer, (i) =>
-    paired ? association(alive[2 * i], alive[2 * i + 1], printer, level) : printer.nested(alive[i], level),
+    paired
+      ? association(alive[2 * i], alive[2 * i + 1], printer, level)
+      : printer.nested(alive[i], level),
   );
   // They have no order of their own.
   const note = entries.splice(Math.min(count, printer.settings.maxArrayLength));

@@ -23,16 +23,28 @@ function fitsOnLine({ head, entries }: Block, settings: Settings, taken: number)
   return length <= settings.breakLength && !head.includes('\n');
 }
 
+/** Unlike `join`, which would copy the text again at every level of nesting, this only links it. */
+function chained(entries: string[], separator: string): string {
+  let text = entries[0] ?? '';
+  for (let i = 1; i < entries.length; i++) text += separator + entries[i];
+  return text;
+}
+
 /** The style of `compact: true`, in which brackets share lines with entries. */
 function packed(block: Block, settings: Settings, indent: number): string {
   const { head, open, close, entries } = block;
   const start = head === '' ? open : `${open} ${head}`;
   if (fitsOnLine(block, settings, 0)) return `${start} ${entries.join(SEPARATOR)} ${close}`;
   const newLine = `\n${' '.repeat(indent + 2)}`;
-  return `${start}${start.length === 1 ? ' ' : newLine}${entries.join(`,${newLine}`)} ${close}`;
+  return `${start}${start.length === 1 ? ' ' : newLine}${chained(entries, `,${newLine}`)} ${close}`;
 }
 
-export function arrange(block: Block, settings: Settings, indent: number, mayInline: boolean): string {
+export function arrange(
+  block: Block,
+  settings: Settings,
+  indent: number,
+  mayInline: boolean,
+): string {
   if (settings.compact === true) return packed(block, settings, indent);
   const { head, open, close, entries } = block;
   const start = head === '' ? open : `${head} ${open}`;
@@ -42,7 +54,7 @@ export function arrange(block: Block, settings: Settings, indent: number, mayInl
     if (!line.includes('\n')) return `${start} ${line} ${close}`;
   }
   const newLine = `\n${' '.repeat(indent)}`;
-  return `${start}${newLine}  ${entries.join(`,${newLine}  `)}${newLine}${close}`;
+  return `${start}${newLine}  ${chained(entries, `,${newLine}  `)}${newLine}${close}`;
 }
 
 const FEWEST_FOR_COLUMNS = 7;
@@ -72,7 +84,12 @@ export function inColumns(
   // The note of how many items were left out gets a row of its own.
   const cells = entries.length > settings.maxArrayLength ? entries.slice(0, -1) : entries;
   const widths = cells.map(displayWidth);
-  const count = columnCount(widths, entries.length, settings.breakLength - indent, Number(settings.compact));
+  const count = columnCount(
+    widths,
+    entries.length,
+    settings.breakLength - indent,
+    Number(settings.compact),
+  );
   if (!(count > 1)) return undefined;
 
   const columnWidths = new Array<number>(count).fill(0);

@@ -6,13 +6,15 @@ import * as native from 'gyre:native/util';
 const { getPrototypeOf, getOwnPropertyDescriptor, hasOwn } = Object;
 
 /** By name, since every context has its own. */
-const BUILT_IN_CLASSES = new Set([
-  'Object Function Array Number Boolean String Symbol BigInt Date Promise RegExp Iterator Proxy',
-  'Error AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError',
-  'Map Set WeakMap WeakSet WeakRef FinalizationRegistry ArrayBuffer DataView',
-  'Int8Array Int16Array Int32Array Uint8Array Uint8ClampedArray Uint16Array Uint32Array',
-  'Float32Array Float64Array BigInt64Array BigUint64Array',
-].flatMap((names) => names.split(' ')));
+const BUILT_IN_CLASSES = new Set(
+  [
+    'Object Function Array Number Boolean String Symbol BigInt Date Promise RegExp Iterator Proxy',
+    'Error AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError',
+    'Map Set WeakMap WeakSet WeakRef FinalizationRegistry ArrayBuffer DataView',
+    'Int8Array Int16Array Int32Array Uint8Array Uint8ClampedArray Uint16Array Uint32Array',
+    'Float32Array Float64Array BigInt64Array BigUint64Array',
+  ].flatMap((names) => names.split(' ')),
+);
 
 /** The class that a prototype claims as its own. */
 function ownClass(prototype: object): NewableFunction | undefined {
@@ -36,7 +38,8 @@ function isInstance(value: object, maker: NewableFunction): boolean {
 export function className(value: object): string | undefined {
   for (let link: object | null = value; link !== null; link = getPrototypeOf(link)) {
     const maker = ownClass(link);
-    if (maker !== undefined && maker.name !== '' && isInstance(value, maker)) return String(maker.name);
+    if (maker !== undefined && maker.name !== '' && isInstance(value, maker))
+      return String(maker.name);
   }
   return undefined;
 }
@@ -59,7 +62,8 @@ export class Name {
   readonly tag: string;
 
   constructor(maker: string | null, tag: string) {
-    this.maker = maker;
+    // A tag such as "Intl.Locale" is the class's name in full.
+    this.maker = maker !== null && tag.endsWith(`.${maker}`) ? tag : maker;
     this.tag = tag;
   }
 

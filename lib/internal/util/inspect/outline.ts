@@ -4,7 +4,17 @@ import * as items from 'gyre:internal/util/inspect/items';
 import type { Name } from 'gyre:internal/util/inspect/naming';
 import { primitiveText } from 'gyre:internal/util/inspect/primitive';
 import type { Printer } from 'gyre:internal/util/inspect/printer';
-import { type BoxKind, enumerableKeys, intrinsicGetter, type Key, type Kind, kindOf, typedArrayLength, typedArrayName, unbox } from 'gyre:internal/util/kind';
+import {
+  type BoxKind,
+  enumerableKeys,
+  intrinsicGetter,
+  type Key,
+  type Kind,
+  kindOf,
+  typedArrayLength,
+  typedArrayName,
+  unbox,
+} from 'gyre:internal/util/kind';
 import type { TypedArray } from 'gyre:internal/util/types';
 import * as native from 'gyre:native/util';
 
@@ -69,14 +79,20 @@ function listOutline(value: object, kind: Kind, name: Name, printer: Printer): O
     isList: true,
   };
   if (typed && (length > 0 || showHidden)) {
-    outline.items = (level) => items.ofTypedArray(value as TypedArray, printer, level);
+    outline.items = () => items.ofTypedArray(value as TypedArray, printer);
   } else if (length > 0) {
     outline.items = (level) => items.ofArray(value as unknown[], printer, level);
   }
   return outline;
 }
 
-function iteratorOutline(value: object, kind: Kind, name: Name, keys: Key[], printer: Printer): Outline {
+function iteratorOutline(
+  value: object,
+  kind: Kind,
+  name: Name,
+  keys: Key[],
+  printer: Printer,
+): Outline {
   const [entries, paired] = native.preview(value);
   const usual = kind.replace('Iterator', ' Iterator');
   const lead = name.tag === '' || name.tag === usual ? '' : `[${name.tag}] `;
@@ -89,7 +105,11 @@ function iteratorOutline(value: object, kind: Kind, name: Name, keys: Key[], pri
 
 function otherOutline(value: object, name: Name, keys: Key[]): Outline {
   if (native.isExternal(value)) {
-    return { head: `[External: ${native.externalAddress(value).toString(16)}]`, role: 'special', keys };
+    return {
+      head: `[External: ${native.externalAddress(value).toString(16)}]`,
+      role: 'special',
+      keys,
+    };
   }
   return { open: `${name.titleOf(value)} {`, keys };
 }

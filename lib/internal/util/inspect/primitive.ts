@@ -28,7 +28,9 @@ export function quoted(text: string): string {
   if (text.includes("'")) {
     const mark = !text.includes('"') ? '"' : /`|\$\{/.test(text) ? undefined : '`';
     if (mark !== undefined) {
-      return mark + text.replace(NEEDS_ESCAPE, (unit) => (unit === "'" ? unit : escapeUnit(unit))) + mark;
+      return (
+        mark + text.replace(NEEDS_ESCAPE, (unit) => (unit === "'" ? unit : escapeUnit(unit))) + mark
+      );
     }
   }
   return `'${text.replace(NEEDS_ESCAPE, escapeUnit)}'`;
@@ -59,7 +61,8 @@ export function primitiveText(value: unknown, settings: Settings, indent: number
 
 export function keyText(key: Key, enumerable: boolean, stylize: Stylize): string {
   let text: string;
-  if (typeof key === 'symbol') text = stylize(String(key).replace(NEEDS_ESCAPE, escapeUnit), 'symbol');
+  if (typeof key === 'symbol')
+    text = stylize(String(key).replace(NEEDS_ESCAPE, escapeUnit), 'symbol');
   else if (key === '__proto__') text = "['__proto__']";
   else if (/^[a-zA-Z_]\w*$/.test(key)) text = stylize(key, 'name');
   else text = stylize(quoted(key), 'string');

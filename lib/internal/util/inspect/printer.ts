@@ -1,8 +1,18 @@
 // One walk over a value: it follows proxies and custom methods, notices cycles, stops at the depth
 // asked for, and turns each object's outline into text.
 import { arrange, inColumns } from 'gyre:internal/util/inspect/layout';
-import { className, inheritedProperties, Name, tagOf, unwrapProxies } from 'gyre:internal/util/inspect/naming';
-import { customInspect, type InspectOptions, type Settings } from 'gyre:internal/util/inspect/options';
+import {
+  className,
+  inheritedProperties,
+  Name,
+  tagOf,
+  unwrapProxies,
+} from 'gyre:internal/util/inspect/naming';
+import {
+  customInspect,
+  type InspectOptions,
+  type Settings,
+} from 'gyre:internal/util/inspect/options';
 import { type Outline, outlineOf } from 'gyre:internal/util/inspect/outline';
 import { keyText, primitiveText } from 'gyre:internal/util/inspect/primitive';
 import { isObject, type Key, type Properties } from 'gyre:internal/util/kind';
@@ -10,7 +20,7 @@ import * as native from 'gyre:native/util';
 
 const { getOwnPropertyDescriptor, getPrototypeOf } = Object;
 
-/** Once this much text stands at one indentation, nothing more is opened: strings have a limit. */
+/** Once there is this much text, nothing more is opened: strings have a limit. */
 const MOST_TEXT = 2 ** 27;
 
 type Inspect = (value: unknown, options?: InspectOptions) => string;
@@ -23,15 +33,13 @@ export class Printer {
   readonly settings: Settings;
   /** The column at which the lines of the current value start. */
   indent = 0;
-  /** Set while showing the buffer of a typed array, whose elements already say what it holds. */
-  bytesShown = false;
   readonly #inspect: Inspect;
   #deepest: number;
   readonly #path: object[] = [];
   #cycleNumbers: Map<object, number> | undefined;
   /** The level of the object opened last, which tells how tall its ancestors are. */
   #lastLevel = 0;
-  readonly #textByIndent: number[] = [];
+  #written = 0;
 
   constructor(settings: Settings, inspect: Inspect) {
     this.settings = settings;
@@ -60,11 +68,15 @@ export class Printer {
     if (typeof value !== 'function' && !isObject(value)) {
       return primitiveText(value, this.settings, this.indent);
     }
-    if (!native.isProxy(value)) return this.#custom(value, value, level) ?? this.#object(value, level);
+    if (!native.isProxy(value))
+      return this.#custom(value, value, level) ?? this.#object(value, level);
     if (this.settings.showProxy) return this.#proxy(value, level);
     const { target, layers } = unwrapProxies(value);
     if (target === null) return this.#throughProxies(this.special('<Revoked Proxy>'), layers - 1);
-    return this.#custom(target, value, level) ?? this.#throughProxies(this.#object(target, level), layers);
+    return (
+      this.#custom(target, value, level) ??
+      this.#throughProxies(this.#object(target, level), layers)
+    );
   }
 
   #throughProxies(text: string, layers: number): string {
@@ -84,9 +96,15 @@ export class Printer {
     const method = (target as Properties)[customInspect];
     if (typeof method !== 'function' || method === this.#inspect) return undefined;
     // A prototype's method is meant for its instances.
-    if (getOwnPropertyDescriptor(target, 'constructor')?.value?.prototype === target) return undefined;
+    if (getOwnPropertyDescriptor(target, 'constructor')?.value?.prototype === target)
+      return undefined;
     const depth = this.settings.depth === null ? null : this.#deepest - level;
-    const result: unknown = method.call(receiver, depth, { ...this.settings, depth }, this.#inspect);
+    const result: unknown = method.call(
+      receiver,
+      depth,
+      { ...this.settings, depth },
+      this.#inspect,
+    );
     if (result === receiver) return undefined;
     return typeof result === 'string' ? this.aligned(result) : this.print(result, level);
   }
@@ -128,6 +146,7 @@ export class Printer {
     }
 
     const { indent } = this;
+    const writtenBefore = this.#written;
     const pathLength = this.#path.push(value);
     this.#lastLevel = level + 1;
     let entries: string[];
@@ -145,7 +164,10 @@ export class Printer {
     } finally {
       this.#path.length = pathLength - 1;
     }
-    return this.#finish(value, outline, entries, level + 1);
+    const text = this.#finish(value, outline, entries, level + 1);
+    this.#written = writtenBefore + text.length;
+    if (this.#written > MOST_TEXT) this.#deepest = -1;
+    return text;
   }
 
   #entries(value: object, { items, keys }: Outline, level: number): string[] {
@@ -156,7 +178,12 @@ export class Printer {
 
   #finish(value: object, outline: Outline, entries: string[], level: number): string {
     const { sorted, compact } = this.settings;
-    const block = { head: outline.head ?? '', open: outline.open ?? '{', close: outline.close ?? '}', entries };
+    const block = {
+      head: outline.head ?? '',
+      open: outline.open ?? '{',
+      close: outline.close ?? '}',
+      entries,
+    };
     const cycle = this.#cycleNumbers?.get(value);
     if (cycle !== undefined) {
       const mark = this.special(`<ref *${cycle}>`);
@@ -173,13 +200,9 @@ export class Printer {
         entries.every((_, i) => ['number', 'bigint'].includes(typeof (value as unknown[])[i])),
       );
     }
-    const text =
-      rows === undefined
-        ? this.arrange(block, level)
-        : arrange({ ...block, entries: rows }, this.settings, this.indent, false);
-    this.#textByIndent[this.indent] = (this.#textByIndent[this.indent] ?? 0) + text.length;
-    if (this.#textByIndent[this.indent] > MOST_TEXT) this.#deepest = -1;
-    return text;
+    return rows === undefined
+      ? this.arrange(block, level)
+      : arrange({ ...block, entries: rows }, this.settings, this.indent, false);
   }
 
   /** `level` is that of the entries. */
@@ -221,5 +244,7 @@ export class Printer {
 
 /** An outline may list keys that the object only inherits, such as an error's cause. */
 function ownDescriptor(owner: object, key: Key): PropertyDescriptor {
-  return getOwnPropertyDescriptor(owner, key) ?? { value: (owner as Properties)[key], enumerable: true };
+  return (
+    getOwnPropertyDescriptor(owner, key) ?? { value: (owner as Properties)[key], enumerable: true }
+  );
 }

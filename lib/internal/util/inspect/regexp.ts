@@ -24,38 +24,51 @@ const single = (pattern: RegExp, offset: number, effect?: Partial<Rule>): Rule =
 
 const enclosing = (pattern: RegExp, offset: number): Rule => ({
   pattern,
-  parts: ([, open, name, close]) => [[open, offset], [name, offset + 1], [close, offset]],
+  parts: ([, open, name, close]) => [
+    [open, offset],
+    [name, offset + 1],
+    [close, offset],
+  ],
 });
 
-const ESCAPES = [
-  enclosing(/(\\[pPu]\{)([^}]*)(\})/y, 0),
-  single(/\\(?:[pP]\{|x..|.)/suy, 1),
-];
+const BRACED_ESCAPE = enclosing(/(\\[pPu]\{)([^}]*)(\})/y, 0);
+const LITERAL = /\\(?:[pP]\{|x..|.)|./suy;
 
 const IN_CLASS = [
-  ...ESCAPES,
+  BRACED_ESCAPE,
   single(/\]/y, -1, { nest: -1, inClass: false }),
   single(/(?<!\[)-(?!\])/y, 1),
-  single(/./suy, 0),
+  single(LITERAL, 0),
 ];
 
 const OUTSIDE_CLASS: Rule[] = [
   enclosing(/(\\k<)([^>]*)(>)/y, -1),
-  ...ESCAPES,
+  BRACED_ESCAPE,
   single(/\[/y, 0, { nest: 1, inClass: true }),
   {
     pattern: /\((?:(\?(?:[:=!]|<[=!]))|(\?<)([^>]*)(>))?/y,
-    parts: ([, marker, open, name, close]) => [['(', 0], [marker ?? open, 0], [name, 1], [close, 0]],
+    parts: ([, marker, open, name, close]) => [
+      ['(', 0],
+      [marker ?? open, 0],
+      [name, 1],
+      [close, 0],
+    ],
     nest: 1,
   },
   single(/\)/y, -1, { nest: -1 }),
   {
     pattern: /\{(\d+)(,)?(\d+)?\}/y,
-    parts: ([, least, comma, most]) => [['{', 0], [least, 2], [comma, 1], [most, 2], ['}', 0]],
+    parts: ([, least, comma, most]) => [
+      ['{', 0],
+      [least, 2],
+      [comma, 1],
+      [most, 2],
+      ['}', 0],
+    ],
   },
-  single(/[|*+?^$]/y, 3),
+  single(/[|*+?^$,]/y, 3),
   single(/\./y, 2),
-  single(/./suy, 1),
+  single(LITERAL, 1),
 ];
 
 export function highlightRegExp(text: string): string {
@@ -67,7 +80,11 @@ export function highlightRegExp(text: string): string {
   let depth = 1;
   let inClass = false;
   const tint = (parts: Parts): string =>
-    parts.map(([part, offset]) => (part ? paint(part, palette.at((depth + offset) % palette.length) ?? '') : '')).join('');
+    parts
+      .map(([part, offset]) =>
+        part ? paint(part, palette[Math.max(0, depth + offset) % palette.length]) : '',
+      )
+      .join('');
 
   let result = text.slice(0, start - 1) + tint([['/', -1]]);
   for (let at = 0; at < source.length; ) {
@@ -82,6 +99,12 @@ export function highlightRegExp(text: string): string {
       break;
     }
   }
-  return result + tint([['/', -1], [text.slice(end + 1), 0]]);
+  return (
+    result +
+    tint([
+      ['/', -1],
+      [text.slice(end + 1), 0],
+    ])
+  );
 }
 highlightRegExp.colors = [...PALETTE] as string[] | undefined;
