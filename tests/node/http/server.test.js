@@ -21,7 +21,7 @@ const FRAMINGS = {
     (res) => {
       res.write('6162', 'hex');
       res.addTrailers({ Sum: 3 });
-      res.end(new Uint8Array([99]));
+      setImmediate(() => res.end(new Uint8Array([99])));
     },
     reply('200 OK', CLOSE, 'Transfer-Encoding: chunked', '', '2', 'ab', '1', 'c', '0', 'Sum: 3', '', ''),
   ],
