@@ -46,32 +46,35 @@ export class Link implements StreamOwner {
   /** `done` runs later, once the kernel has taken the message or refused it. */
   send(message: unknown, carried: Outgoing['carried'], done: Outgoing['done']): void {
     const outgoing = { bytes: this.#framing.encode(message), carried, done };
+    // A message that goes out at once leaves no trace here, so a script that `vm` stops just after
+    // the write does not jam the channel.
+    if (this.#outbox.size === 0 && this.#write(outgoing)) return;
     this.backlog += outgoing.bytes.length;
-    if (this.#outbox.add(outgoing).size === 1) this.#flush();
+    this.#outbox.add(outgoing);
+  }
+
+  /** False if the write has been queued. */
+  #write(outgoing: Outgoing): boolean {
+    const descriptor = Math.max(outgoing.carried?.fd ?? -1, -1);
+    const status = this.#handle.write(outgoing.bytes, 'utf8', descriptor);
+    if (status !== QUEUED) {
+      this.#settle(outgoing, status);
+      return true;
+    }
+    this.#handle.afterWrite((late) => {
+      this.#settle(outgoing, late);
+      this.#flush();
+    });
+    return false;
   }
 
   #flush(): void {
-    for (const outgoing of this.#outbox) {
-      const status = this.#handle.write(
-        outgoing.bytes,
-        'utf8',
-        Math.max(outgoing.carried?.fd ?? -1, -1),
-      );
-      if (status === QUEUED) {
-        this.#handle.afterWrite((late) => {
-          this.#settle(outgoing, late);
-          this.#flush();
-        });
-        return;
-      }
-      this.#settle(outgoing, status);
-    }
+    for (const outgoing of this.#outbox) if (!this.#write(outgoing)) return;
     this.#afterFlush?.();
   }
 
   #settle(outgoing: Outgoing, status: Status): void {
-    this.#outbox.delete(outgoing);
-    this.backlog -= outgoing.bytes.length;
+    if (this.#outbox.delete(outgoing)) this.backlog -= outgoing.bytes.length;
     nextTick(outgoing.done, status);
   }
 

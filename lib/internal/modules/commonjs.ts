@@ -23,7 +23,7 @@ import {
   watchForPatches,
   withoutBOM,
 } from 'gyre:internal/modules/files';
-import { extensions, warn } from 'gyre:internal/modules/host';
+import { extensions } from 'gyre:internal/modules/host';
 import { parseJSON } from 'gyre:internal/modules/json';
 import { requireConditions } from 'gyre:internal/modules/package-maps';
 import { declaredFormat, moduleFolders, scopeOf } from 'gyre:internal/modules/packages';
@@ -228,7 +228,9 @@ export class CommonJSModule {
       }
       if (isModuleSyntaxError(error)) {
         const advice = 'Make sure to set "type": "module" in the nearest package.json file';
-        warn(`Failed to load the ES module: ${filename}. ${advice} or use the .mjs extension.`);
+        const message = `Failed to load the ES module: ${filename}. ${advice} or use the .mjs extension.`;
+        // At once, since the error will probably end the process before another tick.
+        process.emit('warning', Object.assign(new Error(message), { name: 'Warning' }));
       }
       throw error;
     }

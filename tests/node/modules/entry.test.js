@@ -56,6 +56,11 @@ test('a missing file and a syntax error are named, and -c runs nothing', (t) => 
   assert.deepEqual(p.run(['-c', 'good.js']).output, [null, '', '']);
 });
 
+test('`export` in a CommonJS file gets advice', (t) => {
+  const { stderr } = makeProject(t, { 'a.cjs': 'export {}' }).run(['a.cjs']);
+  assert.match(stderr, /Failed to load the ES module: .*a\.cjs/);
+});
+
 test('hooks given to register serve later imports', (t) => {
   const p = makeProject(t, {
     'hooks.mjs': `let word; export const initialize = (data) => { word = data };
