@@ -74,7 +74,7 @@ struct Converter<Payload> : Spelled<"string | ArrayBufferView"> {
 // A file past the limit arrives as its size.
 template <>
 struct Converter<WholeFile> : Spelled<"string | ArrayBuffer | number"> {
-  static Value to(Runtime& runtime, WholeFile file) {
+  static Value to(Runtime& runtime, WholeFile&& file) {
     auto& [data, size] = file.contents;
     if (data == nullptr) return to_js(runtime, size);
     if (file.as_text) {
