@@ -11,6 +11,8 @@ import * as life from 'gyre:internal/process/life';
 import { prepareStackTrace } from 'gyre:internal/stack-trace';
 import { scheduleDrain } from 'gyre:internal/timers/immediate';
 import { reportUncaught, type Site } from 'gyre:internal/uncaught';
+import 'gyre:node/fs';
+import 'gyre:node/fs/promises';
 
 export { dispatch, drain } from 'gyre:internal/dispatch';
 export { trackRejection } from 'gyre:internal/rejections';

@@ -1,5 +1,6 @@
 // node:fs
 import * as calls from 'gyre:internal/fs/calls';
+import { commonCalls } from 'gyre:internal/fs/catalog';
 import { constants } from 'gyre:internal/fs/constants';
 import * as directory from 'gyre:internal/fs/directory';
 import * as given from 'gyre:internal/fs/given';
@@ -11,7 +12,6 @@ import { callbackForm, type Description, runNow, syncForm } from 'gyre:internal/
 import { defineLazy, lazy } from 'gyre:internal/lazy';
 
 const blobs = lazy(() => import('gyre:internal/fs/blob'));
-const copying = lazy(() => import('gyre:internal/fs/copy'));
 const cursors = lazy(() => import('gyre:internal/fs/dir'));
 const globbing = lazy(() => import('gyre:internal/fs/glob'));
 const polling = lazy(() => import('gyre:internal/fs/watch-file'));
@@ -40,12 +40,8 @@ function bothForms<Table extends Record<string, Description<unknown>>>(table: Ta
 }
 
 const regular = bothForms({
-  access: calls.access,
+  ...commonCalls,
   appendFile: wholeFile.appendFile,
-  chmod: calls.chmod,
-  chown: calls.chown,
-  copyFile: calls.copyFile,
-  cp: (src, dest, options) => copying().cp(src, dest, options),
   fchmod: calls.fchmod,
   fchown: calls.fchown,
   fdatasync: calls.fdatasync,
@@ -54,27 +50,9 @@ const regular = bothForms({
   ftruncate: calls.ftruncate,
   futimes: calls.futimes,
   glob: (pattern, options) => globbing().globAll(pattern, options),
-  lchown: calls.lchown,
-  link: calls.link,
-  lstat: stats.lstat,
-  lutimes: calls.lutimes,
-  mkdir: directory.mkdir,
-  mkdtemp: directory.mkdtemp,
   open: calls.open,
-  opendir: (path, options) => cursors().opendir(path, options),
-  readdir: directory.readdir,
   readFile: wholeFile.readFile,
-  readlink: calls.readlink,
   realpath: calls.realpath,
-  rename: calls.rename,
-  rm: directory.rm,
-  rmdir: directory.rmdir,
-  stat: stats.stat,
-  statfs: stats.statfs,
-  symlink: calls.symlink,
-  truncate: calls.truncate,
-  unlink: calls.unlink,
-  utimes: calls.utimes,
   writeFile: wholeFile.writeFile,
 });
 Object.assign(regular.realpath, { native: callbackForm('realpath', calls.nativeRealpath) });

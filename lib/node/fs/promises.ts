@@ -1,16 +1,14 @@
 // node:fs/promises
 import { errors } from 'gyre:internal/errors';
 import * as calls from 'gyre:internal/fs/calls';
+import { commonCalls } from 'gyre:internal/fs/catalog';
 import { constants } from 'gyre:internal/fs/constants';
 import * as directory from 'gyre:internal/fs/directory';
 import * as given from 'gyre:internal/fs/given';
-import * as stats from 'gyre:internal/fs/stats';
 import { readFile, Writing, writeAnything } from 'gyre:internal/fs/whole-file';
 import { type Description, named, promiseForm, promiseOf, type Work } from 'gyre:internal/fs/work';
 import { lazy } from 'gyre:internal/lazy';
 
-const copying = lazy(() => import('gyre:internal/fs/copy'));
-const cursors = lazy(() => import('gyre:internal/fs/dir'));
 const globbing = lazy(() => import('gyre:internal/fs/glob'));
 const handles = lazy(() => import('gyre:internal/fs/file-handle'));
 const watching = lazy(() => import('gyre:internal/fs/watch-iterator'));
@@ -45,37 +43,15 @@ function wholeFileForm<T>(
 
 export default {
   ...promiseForms({
-    access: calls.access,
-    chmod: calls.chmod,
-    chown: calls.chown,
-    copyFile: calls.copyFile,
-    cp: (src, dest, options) => copying().cp(src, dest, options),
+    ...commonCalls,
     lchmod: () => {
       throw errors.ERR_METHOD_NOT_IMPLEMENTED('lchmod()');
     },
-    lchown: calls.lchown,
-    link: calls.link,
-    lstat: stats.lstat,
-    lutimes: calls.lutimes,
-    mkdir: directory.mkdir,
-    mkdtemp: directory.mkdtemp,
     mkdtempDisposable: directory.disposableDirectory(Symbol.asyncDispose, (removal) =>
       promiseOf(() => removal),
     ),
     open: (path, flags, mode) => handles().open(path, flags, mode),
-    opendir: (path, options) => cursors().opendir(path, options),
-    readdir: directory.readdir,
-    readlink: calls.readlink,
     realpath: calls.nativeRealpath,
-    rename: calls.rename,
-    rm: directory.rm,
-    rmdir: directory.rmdir,
-    stat: stats.stat,
-    statfs: stats.statfs,
-    symlink: calls.symlink,
-    truncate: calls.truncate,
-    unlink: calls.unlink,
-    utimes: calls.utimes,
   }),
   readFile: wholeFileForm('readFile', readFile),
   writeFile: wholeFileForm('writeFile', (file, data, options) =>
