@@ -1,9 +1,15 @@
 // cp: copying a tree.
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
-import { childPath, leadsToDirectory } from 'gyre:internal/fs/directory';
+import { childPath } from 'gyre:internal/fs/directory';
 import * as given from 'gyre:internal/fs/given';
-import { type BigIntStats, exactStats, FOLLOW_LINKS, KEEP_LINKS } from 'gyre:internal/fs/stats';
+import {
+  type BigIntStats,
+  exactStats,
+  FOLLOW_LINKS,
+  isSameFile,
+  KEEP_LINKS,
+} from 'gyre:internal/fs/stats';
 import { attempt, awaiting, type Plan, system } from 'gyre:internal/fs/work';
 import { systemError } from 'gyre:internal/os/system-error';
 import { dirname, resolve } from 'gyre:internal/path/posix';
@@ -28,7 +34,6 @@ function refusal(code: keyof typeof REFUSALS, message: string, path: Path): Erro
 }
 
 const shown = (path: Path): string => given.textPath(path);
-const isSame = (a: BigIntStats, b?: BigIntStats): boolean => a.ino === b?.ino && a.dev === b.dev;
 const isWithin = (inner: string, outer: string): boolean => inner.startsWith(`${outer}/`);
 const seconds = (nanoseconds: bigint): number => Number(nanoseconds) / 1e9;
 
@@ -118,7 +123,8 @@ class Copy {
     // Only a link is replaced by a link. Anything else makes symlink() fail.
     if (present?.isSymbolicLink()) {
       const old = resolve(dirname(shown(to)), shown(yield* system('readlink', to)));
-      if (yield* leadsToDirectory(from)) checkRetargeting(target, old, to);
+      const pointee = yield* attempt(exactStats(from, FOLLOW_LINKS));
+      if (pointee?.isDirectory()) checkRetargeting(target, old, to);
       yield* system('unlink', to);
     }
     const asWritten = this.#verbatimSymlinks || shown(written).startsWith('/');
@@ -127,7 +133,7 @@ class Copy {
 }
 
 function checkPair(from: Path, to: Path, source: BigIntStats, present?: BigIntStats): void {
-  if (isSame(source, present))
+  if (isSameFile(source, present))
     throw refusal('ERR_FS_CP_EINVAL', 'src and dest cannot be the same', to);
   if (present && source.isDirectory() && !present.isDirectory()) {
     const message = `cannot overwrite non-directory ${shown(to)} with directory ${shown(from)}`;
@@ -154,7 +160,7 @@ function* checkOutside(from: Path, to: Path, source: BigIntStats): Plan<void> {
     real = yield* attempt(system('realpath', above));
   }
   for (above = shown(real ?? '/'); ; above = dirname(above)) {
-    if (isSame(source, yield* attempt(exactStats(above, FOLLOW_LINKS)))) {
+    if (isSameFile(source, yield* attempt(exactStats(above, FOLLOW_LINKS)))) {
       const message = `cannot copy ${shown(from)} to a subdirectory of self ${shown(to)}`;
       throw refusal('ERR_FS_CP_EINVAL', message, to);
     }

@@ -4,7 +4,7 @@ import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { constants } from 'gyre:internal/fs/constants';
 import * as given from 'gyre:internal/fs/given';
-import { exactStats, FOLLOW_LINKS, KEEP_LINKS } from 'gyre:internal/fs/stats';
+import { exactStats, FOLLOW_LINKS, isSameFile, KEEP_LINKS } from 'gyre:internal/fs/stats';
 import {
   attempt,
   Custom,
@@ -15,7 +15,7 @@ import {
   type Work,
 } from 'gyre:internal/fs/work';
 import { lazy } from 'gyre:internal/lazy';
-import { join, resolve } from 'gyre:internal/path/posix';
+import { dirname, join, resolve } from 'gyre:internal/path/posix';
 import { setTimeout } from 'gyre:internal/timers/timeout';
 
 const systemErrors = lazy(() => import('gyre:internal/os/system-error'));
@@ -74,11 +74,18 @@ export function childPath(parent: given.Path, name: given.Path): given.Path {
   return Buffer.concat([Buffer.from(parent), Buffer.from('/'), Buffer.from(name)]);
 }
 
-export function* leadsToDirectory(path: given.Path): Plan<boolean> {
-  return (yield* attempt(exactStats(path, FOLLOW_LINKS)))?.isDirectory() === true;
+/** Whether a walk may follow a link: to a directory, and not back to one that the walk is in. */
+export function* leadsOnward(link: given.Path): Plan<boolean> {
+  const target = yield* attempt(exactStats(link, FOLLOW_LINKS));
+  if (!target?.isDirectory()) return false;
+  for (let above = given.textPath(link); above !== dirname(above); ) {
+    above = dirname(above);
+    if (isSameFile(target, yield* attempt(exactStats(above, FOLLOW_LINKS)))) return false;
+  }
+  return true;
 }
 
-/** Breadth first. Links are followed, so a cycle ends at the kernel's limit of 40. */
+/** Breadth first. */
 function* listTree(root: given.Path, typed: boolean, encoding?: string): Plan<unknown[]> {
   const found: unknown[] = [];
   const queue: [path: given.Path, relative: given.Path][] = [[root, '']];
@@ -94,7 +101,7 @@ function* listTree(root: given.Path, typed: boolean, encoding?: string): Plan<un
       );
       if (type !== constants.UV_DIRENT_DIR && type !== constants.UV_DIRENT_LINK) continue;
       const path = childPath(directory, name);
-      if (type === constants.UV_DIRENT_DIR || (yield* leadsToDirectory(path))) {
+      if (type === constants.UV_DIRENT_DIR || (yield* leadsOnward(path))) {
         queue.push([path, below]);
       }
     }
@@ -193,7 +200,8 @@ export function rm(path: unknown, options?: unknown): Plan<void> {
     const looking = exactStats(target, KEEP_LINKS);
     const stats = yield* force ? attempt(looking, 'ENOENT') : looking;
     if (stats === undefined) return;
-    if (stats.isDirectory() && !recursive) {
+    if (!stats.isDirectory()) return yield* attempt(system('unlink', target), 'ENOENT');
+    if (!recursive) {
       throw systemErrors().systemError('ERR_FS_EISDIR', 'Path is a directory', {
         code: 'EISDIR',
         message: 'is a directory',
@@ -201,6 +209,6 @@ export function rm(path: unknown, options?: unknown): Plan<void> {
         syscall: 'rm',
       });
     }
-    yield* removeTree(target, recursive ? maxRetries : 0, retryDelay);
+    yield* removeTree(target, maxRetries, retryDelay);
   })();
 }

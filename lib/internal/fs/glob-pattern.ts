@@ -9,10 +9,11 @@ export type Part = string | NameTest | typeof ANY_DEPTH;
 
 const LONGEST_PATTERN = 64 * 1024;
 const MOST_EXPANSIONS = 100_000;
+const MOST_EXPANDED_CHARACTERS = 10_000_000;
 const RANGE = /^(?:(-?\d+)\.\.(-?\d+)|([a-z])\.\.([a-z]))(?:\.\.-?(\d+))?$/i;
 
 function tooMany(pattern: string): Error {
-  const reason = `must expand to at most ${MOST_EXPANSIONS} alternatives`;
+  const reason = `must expand to at most ${MOST_EXPANSIONS} alternatives and ${MOST_EXPANDED_CHARACTERS} characters`;
   return errors.ERR_INVALID_ARG_VALUE('pattern', pattern, reason);
 }
 
@@ -51,7 +52,10 @@ function firstChoice(pattern: string): { from: number; to: number; choices: stri
 function expandBraces(pattern: string): string[] {
   const plain: string[] = [];
   const waiting = [pattern];
+  let characters = 0;
   for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
+    characters += next.length;
+    if (characters > MOST_EXPANDED_CHARACTERS) throw tooMany(pattern);
     const braces = firstChoice(next);
     if (braces === undefined) plain.push(next);
     for (const choice of braces?.choices.reverse() ?? []) {

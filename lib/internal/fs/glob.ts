@@ -2,7 +2,7 @@
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { constants } from 'gyre:internal/fs/constants';
-import { Dirent, direntsOf } from 'gyre:internal/fs/directory';
+import { Dirent, direntsOf, leadsOnward } from 'gyre:internal/fs/directory';
 import * as given from 'gyre:internal/fs/given';
 import { ANY_DEPTH, compile, isHidden, matcher, type Part } from 'gyre:internal/fs/glob-pattern';
 import { exactStats, FOLLOW_LINKS, KEEP_LINKS } from 'gyre:internal/fs/stats';
@@ -125,17 +125,8 @@ class Search {
     else this.#leads.push({ ...lead, index: index + 1 });
   }
 
-  /** Whether a link is to be followed: it must lead to a directory that the walk is not already in. */
   *#enters(link: string): Plan<boolean> {
-    if (!this.#followsLinks) return false;
-    const target = yield* attempt(exactStats(this.#located(link), FOLLOW_LINKS));
-    if (!target?.isDirectory()) return false;
-    for (let above = link; above !== dirname(above); ) {
-      above = dirname(above);
-      const stats = yield* attempt(exactStats(this.#located(above), FOLLOW_LINKS));
-      if (stats?.ino === target.ino && stats.dev === target.dev) return false;
-    }
-    return true;
+    return this.#followsLinks && (yield* leadsOnward(this.#located(link)));
   }
 
   /** What cannot be read holds no matches. */

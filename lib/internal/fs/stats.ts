@@ -229,6 +229,10 @@ export function exactStats(path: given.Path, links: Links): Step<BigIntStats> {
   return statPath(path, links, { bigint: true }) as Step<BigIntStats>;
 }
 
+export function isSameFile(a: BigIntStats, b: BigIntStats | undefined): boolean {
+  return a.ino === b?.ino && a.dev === b.dev;
+}
+
 export function fstat(fd: unknown, options?: unknown): Step<AnyStats> {
   const exact = (options as StatOptions)?.bigint === true;
   const cells = takeCells();

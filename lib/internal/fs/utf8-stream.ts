@@ -197,6 +197,8 @@ export class Utf8Stream extends EventEmitter {
     this.#drainQueued = true;
     this.#inTurn(this.#writeWaiting(), (error) => {
       this.#drainQueued = false;
+      // A file that failed to open has said so, and what waits is kept for reopen().
+      if (this.#fd < 0) return;
       if (error) this.emit('error', error);
       else if (this.#waitingSize > 0 && this.#waitingSize >= this.#settings.minLength)
         this.#drain();

@@ -57,7 +57,7 @@ function writeAll(stream: Shape, parts: Uint8Array[], done: Done, futile = 0): v
   target.begin();
   const fd = stream.fd as number;
   if (calls.write && (parts.length === 1 || !calls.writev)) {
-    calls.write(fd, parts[0], 0, parts[0].length, stream.pos, wrote);
+    calls.write(fd, parts[0], 0, Math.min(parts[0].length, check.INT32.max), stream.pos, wrote);
   } else {
     calls.writev?.(fd, parts, stream.pos, wrote);
   }

@@ -1,9 +1,11 @@
 // Where gyre's fs goes beyond Node's: answers from the cache, and bounds on patterns.
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const { matchesGlob } = require('node:path');
 const { test } = require('node:test');
+const { setImmediate } = require('node:timers/promises');
 const { scratch } = require('../../support/scratch.js');
 
 test('a cached file still calls back from the loop, after ticks and promises', async (t) => {
@@ -37,7 +39,7 @@ test('a pattern that would make a regular expression backtrack for years is answ
 });
 
 test('braces that expand without bound are refused', () => {
-  for (const pattern of ['{a,b}'.repeat(40), '{1..999999999}']) {
+  for (const pattern of ['{a,b}'.repeat(40), '{1..999999999}', `{1..99999}${'a'.repeat(60_000)}`]) {
     assert.throws(() => matchesGlob('a', pattern), { code: 'ERR_INVALID_ARG_VALUE' });
   }
 });
@@ -55,4 +57,48 @@ test('a recursive watch follows a directory that is renamed', async (t) => {
   const next = events.next();
   fs.mkdirSync(at('new/in/made'));
   assert.equal((await next).value.filename, 'new/in/made');
+});
+
+test('a recursive listing does not go round a cycle of links', (t) => {
+  const at = scratch(t, { 'a/up': { link: '..' }, 'a/self': { link: '.' }, b: { link: 'a' } });
+  assert.equal(fs.readdirSync(at(), { recursive: true }).join(' '), 'a b a/self a/up b/self b/up');
+});
+
+test('a Utf8Stream that failed to open keeps what was written for a reopen', async (t) => {
+  const at = scratch(t);
+  const stream = new fs.Utf8Stream({ dest: at('none/log') });
+  stream.write('kept');
+  assert.equal((await once(stream, 'error'))[0].code, 'ENOENT');
+  await setImmediate();
+  stream.reopen(at('log'));
+  stream.end();
+  await once(stream, 'close');
+  assert.equal(fs.readFileSync(at('log'), 'utf8'), 'kept');
+});
+
+test('a file that was read from the cache may become a FIFO or grow', async (t) => {
+  const at = scratch(t, { file: Buffer.alloc(4096, 1) });
+  for (const size of [4096, 4096, 20_000, 200_000, 0]) {
+    fs.truncateSync(at('file'), size);
+    assert.ok(fs.readFileSync(at('file')).equals(await fs.promises.readFile(at('file'))));
+  }
+  fs.rmSync(at('file'));
+  execFileSync('mkfifo', [at('file')]);
+  const reading = fs.promises.readFile(at('file'), 'utf8');
+  await fs.promises.writeFile(at('file'), 'through');
+  assert.equal(await reading, 'through');
+});
+
+test('a read that is only partly in memory is finished by the pool', async (t) => {
+  const at = scratch(t, { file: Buffer.alloc(4096, 1) });
+  await using handle = await fs.promises.open(at('file'));
+  for (const [size, position] of [
+    [40_000, null],
+    [100_000, 0],
+  ]) {
+    // The pages of a hole are not cached until they are read.
+    fs.truncateSync(at('file'), size);
+    const { bytesRead, buffer } = await handle.read(Buffer.alloc(size + 1, 2), { position });
+    assert.ok(buffer.subarray(0, bytesRead).equals(fs.readFileSync(at('file'))));
+  }
 });
