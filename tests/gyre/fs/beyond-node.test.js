@@ -89,16 +89,14 @@ test('a file that was read from the cache may become a FIFO or grow', async (t) 
   assert.equal(await reading, 'through');
 });
 
-test('a read that is only partly in memory is finished by the pool', async (t) => {
-  const at = scratch(t, { file: Buffer.alloc(4096, 1) });
-  await using handle = await fs.promises.open(at('file'));
-  for (const [size, position] of [
-    [40_000, null],
-    [100_000, 0],
-  ]) {
-    // The pages of a hole are not cached until they are read.
-    fs.truncateSync(at('file'), size);
-    const { bytesRead, buffer } = await handle.read(Buffer.alloc(size + 1, 2), { position });
-    assert.ok(buffer.subarray(0, bytesRead).equals(fs.readFileSync(at('file'))));
+test('a read of a file whose tail has left memory is still whole', async (t) => {
+  const [head, tail] = [Buffer.alloc(4096, 'head'), Buffer.alloc(100_000, 'a tail')];
+  const at = scratch(t, { file: head });
+  for (const position of [null, 0]) {
+    const uncached = ['bs=4096', 'seek=1', 'conv=notrunc,fsync', 'oflag=nocache', 'status=none'];
+    execFileSync('dd', [`of=${at('file')}`, ...uncached], { input: tail });
+    await using handle = await fs.promises.open(at('file'));
+    const { bytesRead, buffer } = await handle.read(Buffer.alloc(110_000), { position });
+    assert.ok(buffer.subarray(0, bytesRead).equals(Buffer.concat([head, tail])));
   }
 });
