@@ -1,5 +1,7 @@
 // Addresses, connecting, listening and UDP.
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,6 +9,23 @@
 #include <filesystem>
 
 #include "fixture.hpp"
+
+namespace {
+
+std::optional<rlim_t> limit_in_accept;
+
+}  // namespace
+
+// The limit holds for this call alone, because the sanitizers need descriptors of their own.
+extern "C" int accept4(int listener, sockaddr* peer, socklen_t* size, int flags) {
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit lowered{limit_in_accept.value_or(usual.rlim_cur), usual.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &lowered);
+  const long accepted = syscall(SYS_accept4, listener, peer, size, flags);
+  setrlimit(RLIMIT_NOFILE, &usual);
+  return static_cast<int>(accepted);
+}
 
 namespace gyre {
 namespace {
@@ -32,20 +51,20 @@ struct Server {
   std::deque<Stream> clients;
 };
 
-// While it lives, the process can open no descriptor.
+// While it lives, accept4() finds every descriptor below the limit taken.
 class Exhaustion {
  public:
-  explicit Exhaustion(bool spare_too) {
-    getrlimit(RLIMIT_NOFILE, &before_);
-    const Descriptor lowest_free = dup(0);
-    close(lowest_free);
-    const rlimit none{spare_too ? 0 : static_cast<rlim_t>(lowest_free), before_.rlim_max};
-    setrlimit(RLIMIT_NOFILE, &none);
+  explicit Exhaustion(Descriptor limit) {
+    while (fillers_.empty() || fillers_.back() < limit) fillers_.push_back(dup(0));
+    limit_in_accept = limit;
   }
-  ~Exhaustion() { setrlimit(RLIMIT_NOFILE, &before_); }
+  ~Exhaustion() {
+    limit_in_accept.reset();
+    for (const Descriptor filler : fillers_) close(filler);
+  }
 
  private:
-  rlimit before_{};
+  std::vector<Descriptor> fillers_;
 };
 
 TEST(SocketAddress, ReadsAndWritesNumericAddressesOnly) {
@@ -175,12 +194,11 @@ TEST_P(Listeners, PassTheirOptionsOn) {
   EXPECT_EQ(server.accepted.front().option(SocketOption::keep_alive_idle).value(), 77);
 }
 
-// Nothing is asserted during an Exhaustion: the sanitizers need a descriptor to look at an object.
 TEST_P(Listeners, DropConnectionsWhenDescriptorsRunOut) {
   Server server(loop(), SocketAddress::local(path("socket")));
   server.call(3);
   {
-    const Exhaustion exhaustion(false);
+    const Exhaustion exhaustion(64);
     iterate();
   }
   EXPECT_EQ(server.listener.dropped(), 3U);
@@ -191,12 +209,11 @@ TEST_P(Listeners, DropConnectionsWhenDescriptorsRunOut) {
 TEST_P(Listeners, BackOffWhenEvenTheSpareDescriptorIsLost) {
   Server server(loop(), SocketAddress::local(path("socket")));
   server.call(1);
-  bool slept = false;
   {
-    const Exhaustion exhaustion(true);
-    slept = sleeps_soundly();
+    const Exhaustion exhaustion(0);
+    EXPECT_TRUE(sleeps_soundly());
+    EXPECT_TRUE(server.accepted.empty());
   }
-  EXPECT_TRUE(slept);
   run_until([&] { return server.accepted.size() == 1; });
 }
 
