@@ -14,6 +14,7 @@ import {
 } from 'gyre:web/idl';
 
 const streams = lazy(() => import('gyre:node/stream/web'));
+const textStreams = lazy(() => import('gyre:web/streams/text'));
 
 export interface BlobOptions {
   type?: string;
@@ -196,7 +197,7 @@ export class Blob {
   }
 
   textStream(): AsyncIterable<string> {
-    return streamOf(contentOf(this)).pipeThrough(new (streams().default.TextDecoderStream)());
+    return streamOf(contentOf(this)).pipeThrough(new (textStreams().TextDecoderStream)());
   }
 }
 
