@@ -4,6 +4,7 @@ import { defineLazy, lazy } from 'gyre:internal/lazy';
 import { queueMicrotask } from 'gyre:internal/ticks';
 import { clearImmediate, setImmediate } from 'gyre:internal/timers/immediate';
 import { clearInterval, clearTimeout, setInterval, setTimeout } from 'gyre:internal/timers/timeout';
+import { URL, URLPattern, URLSearchParams } from 'gyre:web/url';
 
 /** As in browsers and Node, classes are hidden from enumeration and most functions are not. */
 function expose<Module>(
@@ -34,7 +35,9 @@ expose(lazy(() => import('gyre:web/abort')), ['AbortController', 'AbortSignal'])
 expose(lazy(() => import('gyre:web/dom-exception')), ['DOMException', 'QuotaExceededError']);
 expose(lazy(() => import('gyre:web/event')), ['Event', 'CustomEvent']);
 expose(lazy(() => import('gyre:web/event-target')), ['EventTarget']);
-expose(lazy(() => import('gyre:web/url')), ['URL', 'URLSearchParams', 'URLPattern']);
+for (const [name, value] of Object.entries({ URL, URLSearchParams, URLPattern })) {
+  Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+}
 expose(lazy(() => import('gyre:web/encoding')), ['TextEncoder', 'TextDecoder']);
 expose(lazy(() => import('gyre:web/blob')), ['Blob', 'File']);
 expose(lazy(() => import('gyre:web/navigator')), ['Navigator'], ['navigator']);

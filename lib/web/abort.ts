@@ -12,7 +12,7 @@ import {
   hasListeners,
   listenersChanged,
 } from 'gyre:web/event-target';
-import { defineInterface, idlErrors, inspectAs, isObject, toSequence } from 'gyre:web/idl';
+import { behindProxies, defineInterface, idlErrors, inspectAs, isObject, toSequence } from 'gyre:web/idl';
 
 /**
  * How a timer or another signal holds a signal that it will abort: weakly, unless someone would
@@ -32,7 +32,8 @@ const abortError = (): DOMException => new DOMException('This operation was abor
 let isAbortSignal: (value: unknown) => value is AbortSignal;
 let abortSignal: (signal: AbortSignal, reason: unknown) => void;
 
-function checked(signal: AbortSignal): AbortSignal {
+function checked(given: AbortSignal): AbortSignal {
+  const signal = isAbortSignal(given) ? given : behindProxies(given);
   if (isAbortSignal(signal)) return signal;
   throw errors.ERR_INVALID_THIS('AbortSignal');
 }
@@ -108,7 +109,8 @@ export class AbortSignal extends EventTarget {
   }
 
   throwIfAborted(): void {
-    if (checked(this).#aborted) throw this.#reason;
+    const signal = checked(this);
+    if (signal.#aborted) throw signal.#reason;
   }
 
   /** Stands a signal of ours in for one that a package has made. */

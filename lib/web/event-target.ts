@@ -5,7 +5,7 @@ import { lazy } from 'gyre:internal/lazy';
 import { nextTick } from 'gyre:internal/ticks';
 import type { AbortSignal } from 'gyre:web/abort';
 import { type Event, type EventState, findState } from 'gyre:web/event';
-import { defineInterface, inspectAs, isObject } from 'gyre:web/idl';
+import { behindProxies, defineInterface, inspectAs, isObject } from 'gyre:web/idl';
 
 const warnings = lazy(() => import('gyre:internal/process/warning'));
 
@@ -161,12 +161,18 @@ class Registry {
 /** A property of a subclass's prototype that replaces `events.defaultMaxListeners` for it. */
 export const defaultLimit = Symbol('defaultLimit');
 
-let isEventTarget: (value: unknown) => value is EventTarget;
+let isOwn: (value: unknown) => value is EventTarget;
 let registryOf: (target: EventTarget) => Registry;
 let peekRegistry: (target: EventTarget) => Registry | undefined;
 
-function checkTarget(target: unknown): void {
-  if (!isEventTarget(target)) throw errors.ERR_INVALID_THIS('EventTarget');
+function checked(given: unknown): EventTarget {
+  const target = isOwn(given) ? given : behindProxies(given);
+  if (isOwn(target)) return target;
+  throw errors.ERR_INVALID_THIS('EventTarget');
+}
+
+export function isEventTarget(value: unknown): value is EventTarget {
+  return isOwn(value) || isOwn(behindProxies(value));
 }
 
 /** Null is allowed, and stands for no listener. */
@@ -205,9 +211,10 @@ export class EventTarget {
   declare [defaultLimit]?: number;
 
   static {
-    isEventTarget = (value): value is EventTarget => isObject(value) && #registry in value;
-    peekRegistry = (target) => target.#registry;
-    registryOf = (target) => {
+    isOwn = (value): value is EventTarget => isObject(value) && #registry in value;
+    peekRegistry = (target) => checked(target).#registry;
+    registryOf = (given) => {
+      const target = checked(given);
       target.#registry ??= new Registry(target);
       return target.#registry;
     };
@@ -218,7 +225,7 @@ export class EventTarget {
     callback: Callback | null,
     options: ListenerOptions | boolean | undefined = undefined,
   ): void {
-    checkTarget(this);
+    checked(this);
     if (arguments.length < 2) throw errors.ERR_MISSING_ARGS('type', 'listener');
     const name = `${type}`;
     const settings = readOptions(options);
@@ -244,17 +251,18 @@ export class EventTarget {
     callback: Callback | null,
     options: { capture?: boolean } | boolean | undefined = undefined,
   ): void {
-    checkTarget(this);
+    checked(this);
     if (arguments.length < 2) throw errors.ERR_MISSING_ARGS('type', 'listener');
     const name = `${type}`;
     if (!isCallback(callback)) return;
     const capture = Boolean(isObject(options) ? options.capture : options);
-    const listener = this.#registry?.find(name, callback, capture);
-    if (listener !== undefined) this.#registry?.remove(name, listener);
+    const registry = peekRegistry(this);
+    const listener = registry?.find(name, callback, capture);
+    if (listener !== undefined) registry?.remove(name, listener);
   }
 
   dispatchEvent(event: Event): boolean {
-    checkTarget(this);
+    checked(this);
     if (arguments.length === 0) throw errors.ERR_MISSING_ARGS('event');
     return dispatch(this, event, false);
   }
@@ -315,14 +323,10 @@ export function defineEventHandler(prototype: EventTarget, type: string): void {
     enumerable: true,
     configurable: true,
     get(this: EventTarget) {
-      checkTarget(this);
       return peekRegistry(this)?.handlers?.get(type)?.handler ?? null;
     },
     set(this: EventTarget, handler: unknown) {
-      checkTarget(this);
       setHandler(this, type, handler);
     },
   });
 }
-
-export { isEventTarget };

@@ -1,6 +1,7 @@
 // What Web IDL asks of every web class: enumerable members, a tag, and how arguments convert.
 import { defineErrors, errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
+import { proxyParts } from 'gyre:native/util';
 
 const inspection = lazy(() => import('gyre:internal/util/inspect'));
 
@@ -62,6 +63,12 @@ export function inspectAs<T extends object>(
 
 export function isObject(value: unknown): value is object {
   return (typeof value === 'object' && value !== null) || typeof value === 'function';
+}
+
+/** Private fields do not show through a Proxy, and Node's classes work through one. */
+export function behindProxies(value: unknown): unknown {
+  const parts = proxyParts(value);
+  return parts === undefined ? value : behindProxies(parts[0]);
 }
 
 /** A string without lone surrogates. */

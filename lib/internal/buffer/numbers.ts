@@ -52,7 +52,8 @@ function within(value: number, min: number, max: number): number {
 
 function bigWithin(value: bigint, min: bigint, max: bigint): bigint {
   if (value < min || value > max) refuseValue(value, min, max);
-  return value + 0n;
+  if (typeof value === 'bigint') return value;
+  throw errors.ERR_INVALID_ARG_TYPE('value', 'bigint', value);
 }
 
 function get16(bytes: Bytes, i: number, little: boolean): number {

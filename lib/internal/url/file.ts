@@ -7,9 +7,8 @@ import { defineErrors, errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { resolve } from 'gyre:internal/path/posix';
 import * as native from 'gyre:native/url';
-import type { URL } from 'gyre:web/url';
+import { URL } from 'gyre:web/url';
 
-const urls = lazy(() => import('gyre:web/url'));
 const windows = lazy(() => import('gyre:internal/url/windows-file'));
 const processModule = lazy(() => import('gyre:internal/process/process'));
 
@@ -44,7 +43,7 @@ const isPlainFileHref = (href: string): boolean =>
   /^file:\/\/\/[\w@+./-]*$/.test(href) && !href.includes('/.');
 
 function checkedFileURL(given: unknown): URL {
-  const url = typeof given === 'string' ? new (urls().URL)(given) : given;
+  const url = typeof given === 'string' ? new URL(given) : given;
   if (!isURL(url)) throw errors.ERR_INVALID_ARG_TYPE('path', ['string', 'URL'], given);
   if (url.protocol !== 'file:') throw fileErrors.ERR_INVALID_URL_SCHEME();
   return url;
@@ -81,5 +80,5 @@ export function pathToFileHref(path: string): string {
 
 export function pathToFileURL(path: string, options?: Options): URL {
   check.string('path', path);
-  return new (urls().URL)(options?.windows ? windows().toHref(path) : pathToFileHref(path));
+  return new URL(options?.windows ? windows().toHref(path) : pathToFileHref(path));
 }

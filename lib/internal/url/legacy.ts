@@ -15,6 +15,10 @@ const warnOfParse = applicationWarning(
     'vulnerabilities.',
 );
 
+/** `write` gives every file: URL its "//", which would read as an empty host. */
+const asWritten = (url: Url): string =>
+  url.slashes || url.host ? write(url) : write(url).replace(/^file:\/\//, 'file:');
+
 class Methods {
   parse(this: Url, url: string, parseQuery = false, slashesStartHost = false): Url {
     read(this, check.string('url', url), parseQuery, slashesStartHost);
@@ -32,7 +36,7 @@ class Methods {
   resolveObject(this: Url, target: string | Url): Url {
     const parsed = typeof target === 'string' ? toUrl(target, false, true) : target;
     const hasQueryObject = typeof parsed.query === 'object' && parsed.query !== null;
-    return toUrl(resolveHref(write(this), write(parsed)), hasQueryObject, true);
+    return toUrl(resolveHref(asWritten(this), asWritten(parsed)), hasQueryObject, true);
   }
 
   parseHost(this: Url): void {

@@ -59,6 +59,15 @@ test('every derived signal is aborted before any listener runs', () => {
   assert.deepStrictEqual(seen, ['why', 'unstoppable', 'child', 'grandchild']);
 });
 
+test('a signal works through a Proxy', () => {
+  const controller = new AbortController();
+  const proxy = new Proxy(controller.signal, {});
+  const seen = [];
+  proxy.addEventListener('abort', () => seen.push(proxy.aborted, proxy.reason));
+  controller.abort('why');
+  assert.deepStrictEqual(seen, [true, 'why']);
+});
+
 test('a derived signal is collected unless it is listened to', () => {
   async function program() {
     const controller = new AbortController();
