@@ -12,7 +12,14 @@ import {
   hasListeners,
   listenersChanged,
 } from 'gyre:web/event-target';
-import { behindProxies, defineInterface, idlErrors, inspectAs, isObject, toSequence } from 'gyre:web/idl';
+import {
+  behindProxies,
+  defineInterface,
+  idlErrors,
+  inspectAs,
+  isObject,
+  toSequence,
+} from 'gyre:web/idl';
 
 /**
  * How a timer or another signal holds a signal that it will abort: weakly, unless someone would

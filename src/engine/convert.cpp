@@ -4,29 +4,24 @@ namespace gyre::js {
 namespace {
 
 template <class Buffer>
-std::span<std::byte> whole(v8::Local<Buffer> buffer) {
-  return {static_cast<std::byte*>(buffer->Data()), buffer->ByteLength()};
+Memory whole(v8::Local<Buffer> buffer) {
+  return {buffer->Data(), buffer->ByteLength()};
 }
 
 }  // namespace
 
-bool memory_of(Value value, std::span<std::byte>& out) {
+Memory find_memory(Value value) {
   if (value->IsArrayBufferView()) {
     auto view = value.As<v8::ArrayBufferView>();
     // GetContents copies an array that is on V8's heap, as those of up to 64 bytes may be.
     // Buffer() moves it off the heap, where the collector cannot relocate it.
     std::uint8_t copy[64];
     const auto contents = view->GetContents(copy);
-    void* start = contents.data() == copy ? view->Buffer()->Data() : contents.data();
-    out = {static_cast<std::byte*>(start), contents.size()};
-  } else if (value->IsArrayBuffer()) {
-    out = whole(value.As<v8::ArrayBuffer>());
-  } else if (value->IsSharedArrayBuffer()) {
-    out = whole(value.As<v8::SharedArrayBuffer>());
-  } else {
-    return false;
+    return {contents.data() == copy ? view->Buffer()->Data() : contents.data(), contents.size()};
   }
-  return true;
+  if (value->IsArrayBuffer()) return whole(value.As<v8::ArrayBuffer>());
+  if (value->IsSharedArrayBuffer()) return whole(value.As<v8::SharedArrayBuffer>());
+  return {nullptr, Memory::none};
 }
 
 Value make_array(v8::Isolate* isolate, std::span<Value> elements) {

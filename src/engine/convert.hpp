@@ -177,8 +177,21 @@ struct Converter<Bytes> : Spelled<"ArrayBuffer"> {
   static Value to(Runtime& runtime, Bytes bytes) { return bytes.release(runtime.isolate()); }
 };
 
+// Returned in registers: a span stored in halves and then copied whole stalls the processor.
+struct Memory {
+  static constexpr std::size_t none = std::dynamic_extent;
+  void* data;
+  std::size_t size;
+};
+Memory find_memory(Value value);
+
 // The memory of a view, or of a buffer, for the length of one call. Empty if it is detached.
-bool memory_of(Value value, std::span<std::byte>& out);
+inline bool memory_of(Value value, std::span<std::byte>& out) {
+  const auto [data, size] = find_memory(value);
+  if (size == Memory::none) return false;
+  out = {static_cast<std::byte*>(data), size};
+  return true;
+}
 
 template <class T>
   requires std::same_as<std::remove_const_t<T>, std::byte>

@@ -55,6 +55,13 @@ class Module {
     if (!arguments.load(runtime, info)) return;
     if constexpr (std::is_void_v<R>) {
       arguments.template call<target>();
+    } else if constexpr (std::integral<R> && !std::same_as<R, bool>) {
+      // V8's overloads for wider integers go through a std::optional, which GCC copies slowly.
+      if (const R result = arguments.template call<target>(); std::in_range<std::int32_t>(result)) {
+        info.GetReturnValue().Set(static_cast<std::int32_t>(result));
+      } else {
+        info.GetReturnValue().Set(static_cast<double>(result));
+      }
     } else if constexpr (std::is_arithmetic_v<R>) {
       info.GetReturnValue().Set(arguments.template call<target>());
     } else {

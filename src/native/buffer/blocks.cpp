@@ -67,6 +67,13 @@ GYRE_AVX2 inline unsigned character_ends(Bytes bytes) {
   return ~(owed >> 1) & 0xffff;
 }
 
+// Where the last whole character ends. `character_ends` knows too, but the next load would then
+// have to wait for all of its work.
+GYRE_AVX2 inline int whole_length(__m128i bytes) {
+  const auto tail = static_cast<unsigned>(_mm_extract_epi16(bytes, 7));
+  return 16 - static_cast<int>(tail >= 0xc000) - 2 * static_cast<int>((tail & 0xff) >= 0xe0);
+}
+
 GYRE_AVX2 const Byte* after_ascii(const Byte* next, const Byte* end) {
   for (; end - next >= 128; next += 128) {
     const __m256i seen = load32(next) | load32(next + 32) | load32(next + 64) | load32(next + 96);
@@ -78,10 +85,10 @@ GYRE_AVX2 const Byte* after_ascii(const Byte* next, const Byte* end) {
 
 GYRE_AVX2 const Byte* after_utf8(const Byte* next, const Byte* end) {
   while (end - next >= 16) {
-    const unsigned ends = character_ends(Bytes(load16(next)));
-    if (ends == 0) break;
-    next += std::bit_width(ends);
-    if (ends == 0xffff) next = after_ascii(next, end);
+    const __m128i bytes = load16(next);
+    if (character_ends(Bytes(bytes)) == 0) break;
+    next += whole_length(bytes);
+    if (bits(bytes) == 0) next = after_ascii(next, end);
   }
   return next;
 }
@@ -112,7 +119,7 @@ GYRE_AVX2 void decode_blocks(const Byte*& from, const Byte* end, char16_t*& to) 
     const auto units = __m256i((last & 0x7f) | ((last >= 0x80) & earlier));
     out = pack_units(_mm256_castsi256_si128(units), ends & 0xff, out);
     out = pack_units(_mm256_extracti128_si256(units, 1), ends >> 8, out);
-    next += std::bit_width(ends);
+    next += whole_length(bytes);
   }
   from = next;
   to = out;

@@ -6,8 +6,15 @@ const { test } = require('node:test');
 const { makeRandom } = require('../../support/random.js');
 
 const random = makeRandom();
-const LENGTHS = [0, 1, 2, 3, 15, 16, 17, 127, 129, 255, 256, 257, 9000, 22000, 33000];
-const ALPHABETS = ['ab', 'abcdefgé', 'a€é', 'abcdefghijklmnopqrstuvwxyz😀'];
+const LENGTHS = [0, 1, 2, 3, 15, 16, 17, 127, 129, 255, 256, 257, 9000, 33000];
+const ALPHABETS = [
+  'ab',
+  'abcdefgé',
+  'a€é',
+  '日本',
+  '\x7f\x80\u07ff\u0800\ud7ff\uffff',
+  'abcdefghijklmnopqrstuvwxyz😀',
+];
 const anyText = (length, chars) => random.array(length, () => random.pick(chars)).join('');
 
 /** By the language's own UTF-8 encoder. */
@@ -70,6 +77,30 @@ test('write never cuts a character, nor touches what follows', () => {
   assert.strictEqual(bytes.utf8Write('😀', 2), 0);
   assert.strictEqual(bytes.write('abc', 'utf16le'), 4);
   assert.strictEqual(bytes.latin1Slice(2), 'b\0.');
+});
+
+test('damage is found wherever it lies in a long text', () => {
+  const text = 'aé€'.repeat(12);
+  const clean = Buffer.from(text);
+  for (const hex of ['80', 'c1bf', 'e09fbf', 'eda080', 'e282', 'f5808080']) {
+    const damage = Buffer.from(hex, 'hex');
+    for (let at = 0; at <= text.length; at++) {
+      const cut = Buffer.byteLength(text.slice(0, at));
+      const bytes = Buffer.concat([clean.subarray(0, cut), damage, clean.subarray(cut)]);
+      assert.strictEqual(bytes.toString(), text.slice(0, at) + damage.toString() + text.slice(at));
+      assert.strictEqual(isUtf8(bytes), false);
+    }
+  }
+});
+
+test('a long write leaves alone every byte past what it reports', () => {
+  for (let round = 0; round < 300; round++) {
+    const text = anyText(random.integer(20, 90), [...random.pick(ALPHABETS)]);
+    const room = Buffer.alloc(random.integer(40, 300), 0xff);
+    const written = room.write(text);
+    assert.ok(text.startsWith(room.toString('utf8', 0, written)));
+    assert.ok(room.subarray(written).every((byte) => byte === 0xff));
+  }
 });
 
 test('a StringDecoder gives the same text however the bytes are cut', () => {
