@@ -83,12 +83,12 @@ class Emitter {
     if (entry === undefined) return false;
     if (typeof entry === 'function') {
       const result = Reflect.apply(entry, this, args);
-      if (result !== undefined && this[capturing]) watchResult(this, result, name, ...args);
+      if (result !== undefined && captures(this)) watchResult(this, result, name, ...args);
       return true;
     }
     for (let i = 0, count = entry.length; i < count; i++) {
       const result = Reflect.apply(entry[i], this, args);
-      if (result !== undefined && this[capturing]) watchResult(this, result, name, ...args);
+      if (result !== undefined && captures(this)) watchResult(this, result, name, ...args);
     }
     return true;
   }
@@ -245,6 +245,12 @@ function screenError(emitter: Emitter, ...args: unknown[]): void {
   if (emitter._events?.[errorMonitor] !== undefined) emitter.emit(errorMonitor, ...args);
   if (emitter._events?.error !== undefined) return;
   throw args[0] instanceof Error ? args[0] : ERR_UNHANDLED_ERROR(args[0]);
+}
+
+/** An emitter that was constructed keeps the default of that moment. Any other follows it. */
+function captures(emitter: Emitter): boolean {
+  const own = emitter[capturing];
+  return own ?? (defaults.captureRejections && !Object.hasOwn(emitter, '_maxListeners'));
 }
 
 function watchResult(emitter: Emitter, result: unknown, name: EventName, ...args: unknown[]): void {

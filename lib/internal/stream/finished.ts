@@ -152,7 +152,7 @@ function watchNodeStream(watch: Watch, stream: AnyStream, options: FinishedOptio
   if (isClosed(stream)) {
     // Its error may still be on the way.
     if (options.error !== false) listening.add(stream, 'error', () => {});
-    nextTick(onClose);
+    nextTick(report, closeError(stream, reading, writing));
     return;
   }
   if (isClientRequest(stream)) {

@@ -163,7 +163,7 @@ function announceSoon(stream: Readable, state: ReadableState): void {
 }
 
 function announce(stream: Readable, state: ReadableState): void {
-  if ((state.flags & BROKEN) === 0 && (state.length > 0 || state.flags & ENDED)) {
+  if ((state.flags & (BROKEN | END_EMITTED)) === 0 && (state.length > 0 || state.flags & ENDED)) {
     stream.emit('readable');
     state.flags &= ~ANNOUNCING;
   }
@@ -283,7 +283,7 @@ function end(stream: MaybeDuplex, state: ReadableState): void {
 }
 
 function endOtherSide(stream: MaybeDuplex): void {
-  if (stream.writable) stream.end?.();
+  if (stream.writable && !stream._writableState?.ended) stream.end?.();
 }
 
 export function resume(stream: Readable, state: ReadableState): void {
@@ -323,8 +323,9 @@ export function gainDataListener(stream: Readable, state: ReadableState): void {
 
 export function gainReadableListener(stream: Readable, state: ReadableState): void {
   if (state.flags & (END_EMITTED | READABLE_LISTENER)) return;
+  const missedTheEnd = (state.flags & (ENDED | ANNOUNCING)) === ENDED;
   state.flags = (state.flags & ~(FLOWING | ANNOUNCING)) | HALTED | READABLE_LISTENER | READER_WAITS;
-  if (state.length > 0 || state.flags & ENDED) announceSoon(stream, state);
+  if (state.length > 0 || missedTheEnd) announceSoon(stream, state);
   if (state.length === 0 && (state.flags & READING) === 0) nextTick(prompt, stream);
 }
 

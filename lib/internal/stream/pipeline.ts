@@ -75,15 +75,13 @@ class Pipeline {
     if (!this.#error || (isEcho(this.#error) && !(isEcho(error) && isAbort(this.#error)))) {
       this.#error = error;
     }
+    const streams = [...this.#unfinished];
+    this.#unfinished.clear();
+    for (const stream of streams) destroyAny(stream, this.#error);
     this.#wrapUp();
   }
 
   #wrapUp(): void {
-    const streams = [...this.#unfinished];
-    this.#unfinished.clear();
-    for (const stream of streams) {
-      destroyAny(stream, this.#error || streamErrors.ERR_STREAM_DESTROYED('pipe'));
-    }
     this.#signalWatch.clear();
     this.#controller?.abort();
   }

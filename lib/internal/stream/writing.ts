@@ -142,7 +142,7 @@ function isDrained(state: WritableState): boolean {
 }
 
 /** In object mode nothing needs the tick, but Node's 'finish' comes that much later. */
-const AWAITS_TICK = DESTROYED | ENDING | OBJECT_MODE;
+const AWAITS_TICK = DESTROYED | OBJECT_MODE;
 
 /** A run of writes that finish at once costs one tick at most, and none if nobody is waiting. */
 function settleSoon(stream: Writable, state: WritableState, callback: Done): void {
@@ -157,8 +157,8 @@ function settleSoon(stream: Writable, state: WritableState, callback: Done): voi
   } else if ((state.flags & SETTLING) === 0 && (isDrained(state) || state.flags & AWAITS_TICK)) {
     state.flags |= SETTLING;
     nextTick(settle, stream, state, unheeded, 1);
-  } else {
-    state.pendingcb--;
+  } else if (--state.pendingcb === 0 && state.flags & ENDING) {
+    conclude(stream, state, true);
   }
 }
 

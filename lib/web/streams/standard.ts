@@ -128,6 +128,18 @@ for (const opaque of [
   showAs(opaque, () => ({}));
 }
 
+// A write can race with the cancelling of the readable side, which has cleared the algorithm by
+// then. The chunk is dropped, where the package would call `undefined`.
+const transformAlgorithm = Symbol('transformAlgorithm');
+Object.defineProperty(TransformStreamDefaultController.prototype, '_transformAlgorithm', {
+  get() {
+    return this[transformAlgorithm] ?? (() => Promise.resolve());
+  },
+  set(algorithm: unknown) {
+    this[transformAlgorithm] = algorithm;
+  },
+});
+
 const { ERR_ARG_NOT_ITERABLE } = defineErrors({
   ERR_ARG_NOT_ITERABLE: [TypeError, (value: unknown) => `${String(value)} must be iterable`],
 });
