@@ -323,7 +323,8 @@ export function gainDataListener(stream: Readable, state: ReadableState): void {
 
 export function gainReadableListener(stream: Readable, state: ReadableState): void {
   if (state.flags & (END_EMITTED | READABLE_LISTENER)) return;
-  const missedTheEnd = (state.flags & (ENDED | ANNOUNCING)) === ENDED;
+  // SYNC is also set until the first _read().
+  const missedTheEnd = (state.flags & (ENDED | SYNC | ANNOUNCING)) === (ENDED | SYNC);
   state.flags = (state.flags & ~(FLOWING | ANNOUNCING)) | HALTED | READABLE_LISTENER | READER_WAITS;
   if (state.length > 0 || missedTheEnd) announceSoon(stream, state);
   if (state.length === 0 && (state.flags & READING) === 0) nextTick(prompt, stream);

@@ -43,7 +43,7 @@ function mark(stream: Managed, flags: number): void {
 }
 
 function sidesOf(stream: Managed): Side[] {
-  return [stream._readableState, stream._writableState].filter((side) => side !== undefined);
+  return [stream._writableState, stream._readableState].filter((side) => side !== undefined);
 }
 
 /** A side remembers only its first error. */
