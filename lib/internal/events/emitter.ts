@@ -139,7 +139,8 @@ class Emitter {
     const watched = table.removeListener !== undefined;
     if (only.length > 0) {
       const name = only[0] as EventName;
-      if (watched) for (const each of toList(table[name]).reverse()) this.removeListener(name, each);
+      if (watched)
+        for (const each of toList(table[name]).reverse()) this.removeListener(name, each);
       else if (table[name] !== undefined) dropName(this, table, name);
       return this;
     }
@@ -203,7 +204,8 @@ function register(emitter: Emitter, name: EventName, listener: Listener, first: 
   const several = withListener(entry, listener, first);
   table[name] = several;
   const limit = emitter._maxListeners ?? defaults.maxListeners;
-  if (several.length > limit && limit > 0 && !several.warned) warnOfLeak(emitter, name, several, limit);
+  if (several.length > limit && limit > 0 && !several.warned)
+    warnOfLeak(emitter, name, several, limit);
 }
 
 function warnOfLeak(emitter: Emitter, type: EventName, several: Several, limit: number): void {

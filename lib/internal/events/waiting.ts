@@ -72,7 +72,12 @@ export class EventIterator<T> {
   #over = false;
 
   /** `pick` makes the iteration's value from an event's arguments. */
-  constructor(source: Pausable, name: EventName, options: IterationOptions, pick: (args: unknown[]) => T) {
+  constructor(
+    source: Pausable,
+    name: EventName,
+    options: IterationOptions,
+    pick: (args: unknown[]) => T,
+  ) {
     const signal = liveSignal(options);
     const high = options.highWaterMark ?? options.highWatermark ?? Number.MAX_SAFE_INTEGER;
     const low = options.lowWaterMark ?? options.lowWatermark ?? 1;

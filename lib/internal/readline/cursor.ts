@@ -40,7 +40,12 @@ function send(screen: MaybeScreen, text: string, callback: Written | undefined):
   return true;
 }
 
-export function cursorTo(screen: MaybeScreen, x: number, y?: number | Written, callback?: Written): boolean {
+export function cursorTo(
+  screen: MaybeScreen,
+  x: number,
+  y?: number | Written,
+  callback?: Written,
+): boolean {
   const done = typeof y === 'function' ? y : callback;
   if (Number.isNaN(x)) throw errors.ERR_INVALID_ARG_VALUE('x', x);
   if (Number.isNaN(y)) throw errors.ERR_INVALID_ARG_VALUE('y', y);
@@ -48,7 +53,12 @@ export function cursorTo(screen: MaybeScreen, x: number, y?: number | Written, c
   return send(screen, typeof x === 'number' ? goTo(x, y) : '', done);
 }
 
-export function moveCursor(screen: MaybeScreen, dx: number, dy: number, callback?: Written): boolean {
+export function moveCursor(
+  screen: MaybeScreen,
+  dx: number,
+  dy: number,
+  callback?: Written,
+): boolean {
   return send(screen, goBy(dx, dy), callback);
 }
 

@@ -1,10 +1,10 @@
 // The line editor: what each key does to an Interface on a terminal. The bindings are Emacs's.
 import { AbortError } from 'gyre:internal/errors';
+import { process } from 'gyre:internal/process/process';
 import { clearScreenDown, cursorTo } from 'gyre:internal/readline/cursor';
 import type { Interface } from 'gyre:internal/readline/interface';
 import type { Key } from 'gyre:internal/readline/keys';
 import { LINE_ENDING, type LineSplitter } from 'gyre:internal/readline/splitter';
-import { process } from 'gyre:internal/process/process';
 
 const UNDO_DEPTH = 2048;
 const KILL_RING_SIZE = 32;
@@ -14,7 +14,8 @@ interface Snapshot {
   cursor: number;
 }
 
-const isTrailSurrogate = (text: string, at: number): boolean => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
+const isTrailSurrogate = (text: string, at: number): boolean =>
+  (text.charCodeAt(at) & 0xfc00) === 0xdc00;
 
 export class Editor {
   readonly #rl: Interface;
@@ -226,13 +227,13 @@ export class Editor {
 }
 
 type Place =
-  | `line ${'start' | 'end'}`
-  | `${'previous' | 'next'} ${'character' | 'word'}`
-  | 'word end';
+  `line ${'start' | 'end'}` | `${'previous' | 'next'} ${'character' | 'word'}` | 'word end';
 
 function bindings(table: Partial<Record<Place, string>>): Map<string, Place> {
   const entries = Object.entries(table) as [Place, string][];
-  return new Map(entries.flatMap(([place, chords]) => chords.split(' ').map((chord) => [chord, place])));
+  return new Map(
+    entries.flatMap(([place, chords]) => chords.split(' ').map((chord) => [chord, place])),
+  );
 }
 
 const MOVES = bindings({

@@ -97,7 +97,13 @@ function takeQuestion(rl: Shape): Question | undefined {
 }
 
 /** While one question is open, another only shows the prompt again. */
-function ask(rl: Shape, query: string, signal: unknown, answer: Question['answer'], refuse: Question['refuse']): void {
+function ask(
+  rl: Shape,
+  query: string,
+  signal: unknown,
+  answer: Question['answer'],
+  refuse: Question['refuse'],
+): void {
   const heeded = check.signal('options.signal', signal);
   if (heeded?.aborted) return refuse(abortError(heeded));
   requireOpen(rl);
@@ -115,13 +121,21 @@ function ask(rl: Shape, query: string, signal: unknown, answer: Question['answer
         stop?.();
         settle(outcome);
       };
-    rl[insides].question = { usualPrompt: rl._prompt, answer: settling(answer), refuse: settling(refuse) };
+    rl[insides].question = {
+      usualPrompt: rl._prompt,
+      answer: settling(answer),
+      refuse: settling(refuse),
+    };
     rl.setPrompt(query);
   }
   rl.prompt();
 }
 
-export function promiseAnswer(this: Shape, query: string, options?: { signal?: AbortSignal }): Promise<string> {
+export function promiseAnswer(
+  this: Shape,
+  query: string,
+  options?: { signal?: AbortSignal },
+): Promise<string> {
   return new Promise((resolve, reject) => ask(this, query, options?.signal, resolve, reject));
 }
 
@@ -172,7 +186,14 @@ class Shape extends EventEmitter {
   question(query: string, options: unknown, callback?: unknown): unknown {
     const answer = typeof options === 'function' ? options : callback;
     const { signal } = Object(options) as { signal?: AbortSignal };
-    if (typeof answer === 'function') ask(this, query, signal, (line) => answer(line), () => {});
+    if (typeof answer === 'function')
+      ask(
+        this,
+        query,
+        signal,
+        (line) => answer(line),
+        () => {},
+      );
     return undefined;
   }
 
@@ -280,7 +301,8 @@ class Shape extends EventEmitter {
     this.cursor += text.length;
     // Measuring the line for each character of a paste would cost the square of its length.
     const pasting = !this.isCompletionEnabled;
-    const sameRow = pasting || this.getCursorPos().rows === this._getDisplayPos(this._prompt + line).rows;
+    const sameRow =
+      pasting || this.getCursorPos().rows === this._getDisplayPos(this._prompt + line).rows;
     if (cursor >= line.length && sameRow) this._writeToOutput(text);
     else this._refreshLine();
   }
@@ -365,7 +387,9 @@ function connect(rl: Shape, signal: AbortSignal | undefined): void {
   listening.add(input, 'error', (error: unknown) => rl.emit('error', error));
   if (rl.terminal) {
     emitKeypressEvents(input, rl);
-    listening.add(input, 'keypress', (text: string | undefined, key: Key) => rl._ttyWrite(text, key));
+    listening.add(input, 'keypress', (text: string | undefined, key: Key) =>
+      rl._ttyWrite(text, key),
+    );
     if (output) listening.add(output, 'resize', () => rl._refreshLine());
     rl._setRawMode(true);
   } else {
@@ -387,7 +411,9 @@ export const Interface = callable(Shape, function Interface(...args: InterfaceAr
   const rl = this as Shape;
   const [first, output, completer, terminal] = args;
   const gathered = (first as InterfaceOptions | undefined)?.input;
-  const options = gathered ? (first as InterfaceOptions) : { input: first as Input, output, completer, terminal };
+  const options = gathered
+    ? (first as InterfaceOptions)
+    : { input: first as Input, output, completer, terminal };
   const signal = check.signal('options.signal', options.signal);
   EventEmitter.call(rl);
   rl[insides] = { splitter: new LineSplitter(), listening: new Subscriptions() };

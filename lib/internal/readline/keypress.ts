@@ -46,7 +46,8 @@ export function emitKeypressEvents(stream: EventEmitter, typist: Typist = {}): v
       sequence += character;
       if (!isUnfinished(sequence)) press();
     }
-    if (sequence.endsWith(ESC)) timer = setTimeout(press, current.escapeCodeTimeout ?? ESCAPE_CODE_TIMEOUT);
+    if (sequence.endsWith(ESC))
+      timer = setTimeout(press, current.escapeCodeTimeout ?? ESCAPE_CODE_TIMEOUT);
   }
 
   function onNewListener(name: EventName): void {

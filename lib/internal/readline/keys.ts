@@ -81,7 +81,13 @@ function describeSequence(key: Key, body: string): void {
 export function describeKey(sequence: string): Key {
   const escaped = sequence[0] === ESC;
   const body = afterEscapes(sequence) || ESC;
-  const key: Key = { sequence, name: CHARACTERS.get(body), ctrl: false, meta: escaped, shift: false };
+  const key: Key = {
+    sequence,
+    name: CHARACTERS.get(body),
+    ctrl: false,
+    meta: escaped,
+    shift: false,
+  };
   if (key.name !== undefined) return key;
   if (escaped && /^[O[]./s.test(body)) {
     describeSequence(key, body);

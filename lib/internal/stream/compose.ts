@@ -58,7 +58,8 @@ export function compose(...given: unknown[]): Duplex {
   const bridge = new Bridge(sink, source, inner);
   // The ends that were adapted from web streams are outside the pipeline, which hears the rest.
   for (const end of inner) {
-    if (end !== tail && end !== stages[0]) end.on('error', (error: unknown) => bridge.destroy(error));
+    if (end !== tail && end !== stages[0])
+      end.on('error', (error: unknown) => bridge.destroy(error));
   }
   if (sink) bridge.finishWith(inputOf(tail));
   return bridge;
@@ -70,7 +71,10 @@ export function composeAfter(
   next: unknown,
   options: Pick<ReadableOptions, 'signal'> | undefined,
 ): Duplex {
-  const signal = check.signal('options.signal', check.object('options', options ?? {}).signal ?? undefined);
+  const signal = check.signal(
+    'options.signal',
+    check.object('options', options ?? {}).signal ?? undefined,
+  );
   if (isNodeStream(next) && !isWritable(next)) {
     throw errors.ERR_INVALID_ARG_VALUE('stream', next, 'must be writable');
   }

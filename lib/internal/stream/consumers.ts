@@ -30,7 +30,8 @@ export async function text(source: Source): Promise<string> {
   const decoder = new (encoding().TextDecoder)();
   let whole = '';
   for await (const chunk of source) {
-    whole += typeof chunk === 'string' ? chunk : decoder.decode(chunk as Uint8Array, { stream: true });
+    whole +=
+      typeof chunk === 'string' ? chunk : decoder.decode(chunk as Uint8Array, { stream: true });
   }
   return whole + decoder.decode();
 }

@@ -32,7 +32,8 @@ const ACCEPTED = [
 
 function fromEnds(writable: unknown, readable: unknown): Duplex {
   const sink = isWritable(writable) === false ? undefined : (writable as AnyStream | undefined);
-  const modern = !readable || has(readable, 'read') ? readable : Readable.wrap(readable as AnyStream);
+  const modern =
+    !readable || has(readable, 'read') ? readable : Readable.wrap(readable as AnyStream);
   const source = isReadable(modern) === false ? undefined : (modern as AnyStream | undefined);
   const bridge = new Bridge(sink, source, [sink, source]);
   if (sink) bridge.finishWith(sink);

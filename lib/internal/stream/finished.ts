@@ -10,11 +10,11 @@ import {
   type AnyStream,
   closedPromise,
   errorOf,
+  has,
   hasEnded,
   hasFinished,
   hasReadingSide,
   hasWritingSide,
-  has,
   isClientRequest,
   isClosed,
   isEmptied,
@@ -189,7 +189,11 @@ function watchWebStream(watch: Watch, stream: object, options: FinishedOptions):
 
 /** Returns the function that removes its listeners, which otherwise stay to absorb late errors. */
 export function finished(stream: unknown, callback: Done): () => void;
-export function finished(stream: unknown, options: FinishedOptions | null | undefined, callback: Done): () => void;
+export function finished(
+  stream: unknown,
+  options: FinishedOptions | null | undefined,
+  callback: Done,
+): () => void;
 export function finished(stream: unknown, ...rest: unknown[]): () => void {
   const [given, callback] = rest.length === 1 ? [undefined, rest[0]] : rest;
   const options: FinishedOptions = check.object('options', given ?? {});

@@ -53,10 +53,16 @@ function writeTo(stream: Writable, sink: WritableStream): Release {
     },
   );
   stream._write = (chunk, _encoding, done) => {
-    answer(writer.ready.then(() => writer.write(chunk)), done);
+    answer(
+      writer.ready.then(() => writer.write(chunk)),
+      done,
+    );
   };
   stream._writev = (batch, done) => {
-    answer(writer.ready.then(() => Promise.all(batch.map(({ chunk }) => writer.write(chunk)))), done);
+    answer(
+      writer.ready.then(() => Promise.all(batch.map(({ chunk }) => writer.write(chunk)))),
+      done,
+    );
   };
   stream._final = (done) => (closed ? done() : answer(writer.close(), done));
   return (error) => {
@@ -75,7 +81,12 @@ function releaseOnDestroy(stream: Readable | Writable, releases: Release[]): voi
 
 /** Only the documented options, so that none replaces a method. */
 function picked(options: DuplexOptions): DuplexOptions {
-  const { highWaterMark, encoding, signal, allowHalfOpen = false } = check.object('options', options);
+  const {
+    highWaterMark,
+    encoding,
+    signal,
+    allowHalfOpen = false,
+  } = check.object('options', options);
   const { objectMode = false, decodeStrings = true } = options;
   check.boolean('options.objectMode', objectMode);
   check.boolean('options.decodeStrings', decodeStrings);

@@ -49,7 +49,9 @@ export function feedFromIterable<T extends Readable>(stream: T, source: unknown)
     try {
       if (first !== undefined && !offer(await first)) return;
       for (;;) {
-        const { value, done } = isAsync ? await iterator.next() : (iterator as Iterator<unknown>).next();
+        const { value, done } = isAsync
+          ? await iterator.next()
+          : (iterator as Iterator<unknown>).next();
         if (done) return void stream.push(null);
         if (!offer(!isAsync && isThenable(value) ? await value : value)) return;
       }
@@ -92,7 +94,10 @@ export function feedFromIterable<T extends Readable>(stream: T, source: unknown)
 
 export function fromIterable(source: unknown, options?: ReadableOptions): Readable {
   if (typeof source !== 'string' && !(source instanceof Buffer)) {
-    return feedFromIterable(new Readable({ objectMode: true, highWaterMark: 1, ...options }), source);
+    return feedFromIterable(
+      new Readable({ objectMode: true, highWaterMark: 1, ...options }),
+      source,
+    );
   }
   // Iterating over these would give one character or byte at a time.
   const whole = new Readable({ objectMode: true, ...options });

@@ -132,7 +132,11 @@ function mapped(source: Source, visit: Visit, options: Options | undefined): Sou
 
 function filtered(source: Source, keep: Visit, options: Options | undefined): Source {
   check.func('fn', keep);
-  return mapped(source, async (chunk, context) => ((await keep(chunk, context)) ? chunk : NOTHING), options);
+  return mapped(
+    source,
+    async (chunk, context) => ((await keep(chunk, context)) ? chunk : NOTHING),
+    options,
+  );
 }
 
 async function* flattened(source: Source): AsyncGenerator<unknown> {

@@ -200,11 +200,13 @@ class Pipeline {
     for (const [index, given] of stages.entries()) {
       const last = index === stages.length - 1;
       const ends = !last || endsLast;
-      const known = index === 0 || typeof given === 'function' || isNodeStream(given) || isWebStream(given);
+      const known =
+        index === 0 || typeof given === 'function' || isNodeStream(given) || isWebStream(given);
       const stage = known ? given : duplexes().toDuplex(given, 'body');
       if (isNodeStream(stage)) {
         const next = stages[index + 1] as Partial<AnyStream> | undefined;
-        if (next?.closed === true || next?.destroyed) throw streamErrors.ERR_STREAM_UNABLE_TO_PIPE();
+        if (next?.closed === true || next?.destroyed)
+          throw streamErrors.ERR_STREAM_UNABLE_TO_PIPE();
         this.#enlist(stage, index === 0, last, ends && !(last && stage._isStdio));
       }
       previous = index === 0 ? this.#open(stage) : this.#attach(previous, stage, index, last, ends);

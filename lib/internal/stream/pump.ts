@@ -61,6 +61,6 @@ export async function pumpToWeb(
     if (ends) await writer.close();
     done();
   } catch (error) {
-    done(await writer?.abort(error).catch((failure: unknown) => failure) ?? error);
+    done((await writer?.abort(error).catch((failure: unknown) => failure)) ?? error);
   }
 }

@@ -84,7 +84,10 @@ export function startingMark(
     return getDefaultHighWaterMark((flags & OBJECT_MODE) !== 0);
   }
   if (Number.isInteger(mark) && mark >= 0) return mark;
-  throw errors.ERR_INVALID_ARG_VALUE(`options.${Object.is(mark, shared) ? 'highWaterMark' : sideKey}`, mark);
+  throw errors.ERR_INVALID_ARG_VALUE(
+    `options.${Object.is(mark, shared) ? 'highWaterMark' : sideKey}`,
+    mark,
+  );
 }
 
 export function knownEncoding(name: string): string {

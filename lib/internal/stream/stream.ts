@@ -64,8 +64,16 @@ function pipeOldStyle(source: OldSource, target: Destination, ends: boolean): vo
       told = true;
       tell();
     };
-    link(source, 'end', tellOnce(() => target.end()));
-    link(source, 'close', tellOnce(() => target.destroy?.()));
+    link(
+      source,
+      'end',
+      tellOnce(() => target.end()),
+    );
+    link(
+      source,
+      'close',
+      tellOnce(() => target.destroy?.()),
+    );
   }
   for (const emitter of [source, target]) {
     link(emitter, 'error', (error: unknown) => {

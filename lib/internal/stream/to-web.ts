@@ -35,7 +35,10 @@ export function readableToWeb(given: unknown, options: Options = {}): ReadableSt
   if (typeof source?._readableState !== 'object') {
     throw errors.ERR_INVALID_ARG_TYPE('streamReadable', 'stream.Readable', given);
   }
-  const type = check.oneOf('options.type', check.object('options', options).type, ['bytes', undefined]);
+  const type = check.oneOf('options.type', check.object('options', options).type, [
+    'bytes',
+    undefined,
+  ]);
   const { readableObjectMode: objectMode, readableHighWaterMark: mark } = source;
   const natural = type ? { highWaterMark: mark as number } : strategyOf(objectMode, mark);
   let canceled = false;

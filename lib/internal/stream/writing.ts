@@ -61,7 +61,8 @@ export function write(
     else if (encoding !== 'buffer') knownEncoding(encoding);
     if (typeof chunk !== 'string') {
       if (!(chunk instanceof Buffer)) {
-        if (!ArrayBuffer.isView(chunk)) throw errors.ERR_INVALID_ARG_TYPE('chunk', CHUNK_TYPES, chunk);
+        if (!ArrayBuffer.isView(chunk))
+          throw errors.ERR_INVALID_ARG_TYPE('chunk', CHUNK_TYPES, chunk);
         chunk = viewAsBuffer(chunk);
       }
       encoding = 'buffer';
@@ -239,7 +240,11 @@ export function proceed(stream: Writable, state: WritableState): void {
   if (state.flags & ENDING) conclude(stream, state, false);
 }
 
-export function end(stream: Writable, refusal: Error | undefined, callback: Done | undefined): void {
+export function end(
+  stream: Writable,
+  refusal: Error | undefined,
+  callback: Done | undefined,
+): void {
   const state = stream._writableState;
   if (state.corked > 0) {
     state.corked = 1;
@@ -329,5 +334,6 @@ function finish(stream: Writable & { _readableState?: ReadableState }, state: Wr
   stream.emit('finish');
   if ((state.flags & AUTO_DESTROY) === 0) return;
   const other = stream._readableState;
-  if (!other || (other.autoDestroy && (other.endEmitted || other.flags & DISABLED))) stream.destroy();
+  if (!other || (other.autoDestroy && (other.endEmitted || other.flags & DISABLED)))
+    stream.destroy();
 }

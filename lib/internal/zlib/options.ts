@@ -43,7 +43,13 @@ export interface Family {
 }
 
 /** Undefined and NaN both mean that it was not given. */
-export function ranged(name: string, value: unknown, min: number, max: number, absent: number): number {
+export function ranged(
+  name: string,
+  value: unknown,
+  min: number,
+  max: number,
+  absent: number,
+): number {
   if (value === undefined || Number.isNaN(value)) return absent;
   const number = check.number(name, value);
   if (!Number.isFinite(number)) throw errors.ERR_OUT_OF_RANGE(name, 'a finite number', number);
@@ -55,7 +61,9 @@ export function ranged(name: string, value: unknown, min: number, max: number, a
 export const BINARY_TYPES = ['Buffer', 'TypedArray', 'DataView', 'ArrayBuffer'];
 const NO_DICTIONARY = new ArrayBuffer(0);
 
-function dictionaryOf({ dictionary = NO_DICTIONARY }: ZlibOptions): ArrayBufferView | ArrayBufferLike {
+function dictionaryOf({
+  dictionary = NO_DICTIONARY,
+}: ZlibOptions): ArrayBufferView | ArrayBufferLike {
   if (ArrayBuffer.isView(dictionary) || isAnyArrayBuffer(dictionary)) return dictionary;
   throw errors.ERR_INVALID_ARG_TYPE('options.dictionary', BINARY_TYPES, dictionary);
 }

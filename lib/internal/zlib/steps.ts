@@ -30,7 +30,10 @@ export function faultOf(setup: Setup, unread: number): Error | undefined {
   const fault = native.fault(setup.coder);
   if (fault !== undefined) {
     const { errno, code, message } = fault;
-    return Object.assign(new Error(message), { errno, code: code || setup.family.errorNames[errno] });
+    return Object.assign(new Error(message), {
+      errno,
+      code: code || setup.family.errorNames[errno],
+    });
   }
   const garbage = setup.rejectsGarbage && unread > 0 && !native.needsRoom(setup.coder);
   return garbage ? ERR_TRAILING_JUNK_AFTER_STREAM_END() : undefined;
@@ -46,7 +49,9 @@ function bufferOf(output: ArrayBuffer | undefined): Buffer {
 }
 
 function tooLarge(setup: Setup, size: number): Error | undefined {
-  return size > setup.maxOutputLength ? errors.ERR_BUFFER_TOO_LARGE(setup.maxOutputLength) : undefined;
+  return size > setup.maxOutputLength
+    ? errors.ERR_BUFFER_TOO_LARGE(setup.maxOutputLength)
+    : undefined;
 }
 
 /** One byte past the limit is enough to know that it has been passed. */

@@ -9,17 +9,8 @@ import { Transform } from 'gyre:internal/stream/transform';
 import { nextTick } from 'gyre:internal/ticks';
 import { constants } from 'gyre:internal/zlib/constants';
 import { Handle } from 'gyre:internal/zlib/handle';
-import {
-  levelOf,
-  ranged,
-  setUp,
-  strategyOf,
-  type ZlibOptions,
-} from 'gyre:internal/zlib/options';
-import {
-  convertSync,
-  inputBytes,
-} from 'gyre:internal/zlib/steps';
+import { levelOf, ranged, setUp, strategyOf, type ZlibOptions } from 'gyre:internal/zlib/options';
+import { convertSync, inputBytes } from 'gyre:internal/zlib/steps';
 import * as native from 'gyre:native/zlib';
 
 /** An empty chunk that keeps a flush's place among the writes. */
@@ -58,7 +49,13 @@ class Shape extends Transform {
   flush(kind?: number | Done, callback?: Done): void {
     const done = typeof kind === 'function' ? kind : callback;
     const { full = 0, highest = Infinity } = this._handle?.setup.family ?? {};
-    const flushKind = ranged('kind', typeof kind === 'function' ? undefined : kind, 0, highest, full);
+    const flushKind = ranged(
+      'kind',
+      typeof kind === 'function' ? undefined : kind,
+      0,
+      highest,
+      full,
+    );
     if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { flushKind }), '', done);
     else if (done && this.writableFinished) nextTick(done);
     else if (done) this.once('end', done);

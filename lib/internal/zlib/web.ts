@@ -7,13 +7,24 @@ import { FORMATS } from 'gyre:internal/zlib/constants';
 import { setUp } from 'gyre:internal/zlib/options';
 import { faultOf, inputBytes, STEP_SIZE } from 'gyre:internal/zlib/steps';
 import * as native from 'gyre:native/zlib';
-import { ReadableStream, type ReadableStreamDefaultController, WritableStream, type WritableStreamDefaultController } from 'gyre:web/streams/standard';
+import {
+  ReadableStream,
+  type ReadableStreamDefaultController,
+  WritableStream,
+  type WritableStreamDefaultController,
+} from 'gyre:web/streams/standard';
 
 const DIRECTIONS = new Map([
   ['deflate', { CompressionStream: FORMATS.DEFLATE, DecompressionStream: FORMATS.INFLATE }],
-  ['deflate-raw', { CompressionStream: FORMATS.DEFLATERAW, DecompressionStream: FORMATS.INFLATERAW }],
+  [
+    'deflate-raw',
+    { CompressionStream: FORMATS.DEFLATERAW, DecompressionStream: FORMATS.INFLATERAW },
+  ],
   ['gzip', { CompressionStream: FORMATS.GZIP, DecompressionStream: FORMATS.GUNZIP }],
-  ['brotli', { CompressionStream: FORMATS.BROTLI_ENCODE, DecompressionStream: FORMATS.BROTLI_DECODE }],
+  [
+    'brotli',
+    { CompressionStream: FORMATS.BROTLI_ENCODE, DecompressionStream: FORMATS.BROTLI_DECODE },
+  ],
 ]);
 
 function chunkBytes(chunk: unknown): Uint8Array {

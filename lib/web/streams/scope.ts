@@ -9,7 +9,10 @@ type Codes = readonly (readonly [RegExp, string])[];
 const TYPE_CODES: Codes = [
   [/^Illegal constructor/, 'ERR_ILLEGAL_CONSTRUCTOR'],
   [/can only be used on/, 'ERR_INVALID_THIS'],
-  [/enumeration value|must be greater than 0$|not constructed with a byte|^bytesWritten/, 'ERR_INVALID_ARG_VALUE'],
+  [
+    /enumeration value|must be greater than 0$|not constructed with a byte|^bytesWritten/,
+    'ERR_INVALID_ARG_VALUE',
+  ],
   [/ is not an? (?!state)|must be an? |is required in|only respond with/, 'ERR_INVALID_ARG_TYPE'],
   [/(?:)/, 'ERR_INVALID_STATE'],
 ];

@@ -95,7 +95,11 @@ function showAs<T>(kind: { name: string; prototype: object }, fields: (self: T) 
     if (depth !== null && depth < 0) return options.stylize(`[${kind.name}]`, 'special');
     return `${kind.name} ${inspectNested(fields(this), options)}`;
   }
-  Object.defineProperty(kind.prototype, customInspect, { value, writable: true, configurable: true });
+  Object.defineProperty(kind.prototype, customInspect, {
+    value,
+    writable: true,
+    configurable: true,
+  });
 }
 
 showAs(ReadableStream, (stream: Insides) => ({
@@ -110,7 +114,9 @@ showAs(TransformStream, (stream: TransformStream & { _backpressure: boolean }) =
   backpressure: stream._backpressure,
 }));
 for (const reader of [ReadableStreamDefaultReader, ReadableStreamBYOBReader]) {
-  showAs(reader, (self: { _ownerReadableStream: unknown }) => ({ stream: self._ownerReadableStream }));
+  showAs(reader, (self: { _ownerReadableStream: unknown }) => ({
+    stream: self._ownerReadableStream,
+  }));
 }
 showAs(WritableStreamDefaultWriter, (self: { _ownerWritableStream: unknown }) => ({
   stream: self._ownerWritableStream,

@@ -2,7 +2,11 @@
 import { errors } from 'gyre:internal/errors';
 import { TextDecoder, TextEncoder } from 'gyre:web/encoding';
 import { defineInterface, inspectAs } from 'gyre:web/idl';
-import { type ReadableStream, TransformStream, type WritableStream } from 'gyre:web/streams/standard';
+import {
+  type ReadableStream,
+  TransformStream,
+  type WritableStream,
+} from 'gyre:web/streams/standard';
 
 const ENDS_IN_LEAD_SURROGATE = /[\ud800-\udbff]$/;
 

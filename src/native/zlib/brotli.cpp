@@ -106,8 +106,8 @@ class Decoder final : public Codec {
     if (result == BROTLI_DECODER_RESULT_SUCCESS) return Progress::ended;
     if (result == BROTLI_DECODER_RESULT_ERROR) {
       const auto code = BrotliDecoderGetErrorCode(state_.get());
-      return std::unexpected(
-          Fault{code, std::string("ERR_") + BrotliDecoderErrorString(code), "Decompression failed"});
+      return std::unexpected(Fault{code, std::string("ERR_") + BrotliDecoderErrorString(code),
+                                   "Decompression failed"});
     }
     // It may ask for input while it still holds output.
     if (cursor.room.empty()) return Progress::needs_room;
@@ -126,7 +126,8 @@ class Decoder final : public Codec {
 }  // namespace
 
 std::unique_ptr<Codec> make_brotli(Settings settings) {
-  if (settings.format == Format::brotli_encode) return std::make_unique<Encoder>(std::move(settings));
+  if (settings.format == Format::brotli_encode)
+    return std::make_unique<Encoder>(std::move(settings));
   return std::make_unique<Decoder>(std::move(settings));
 }
 

@@ -48,7 +48,9 @@ struct Fault {
 
   static Fault truncated() { return {-5, "Z_BUF_ERROR", "unexpected end of file"}; }
   static Fault out_of_memory() { return {-4, "Z_MEM_ERROR", "Out of memory"}; }
-  static Fault setup(const char* message) { return {-1, "ERR_ZLIB_INITIALIZATION_FAILED", message}; }
+  static Fault setup(const char* message) {
+    return {-1, "ERR_ZLIB_INITIALIZATION_FAILED", message};
+  }
 };
 
 template <class T>

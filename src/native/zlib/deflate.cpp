@@ -12,17 +12,13 @@ constexpr std::byte gzip_first_byte{0x1f};
 int window_argument(const Settings& settings) {
   switch (settings.format) {
     case Format::gzip:
-    case Format::gunzip:
-      return settings.window_bits + 16;
-    case Format::unzip:
-      return settings.window_bits + 32;
+    case Format::gunzip: return settings.window_bits + 16;
+    case Format::unzip: return settings.window_bits + 32;
     case Format::deflate_raw:
       // No raw stream can announce that it was made with the 9 bits that stand in for 8.
       return settings.window_bits == 8 ? -9 : -settings.window_bits;
-    case Format::inflate_raw:
-      return -settings.window_bits;
-    default:
-      return settings.window_bits;
+    case Format::inflate_raw: return -settings.window_bits;
+    default: return settings.window_bits;
   }
 }
 
@@ -56,7 +52,8 @@ class ZlibCodec : public Codec {
   [[nodiscard]] Attempt<Progress> interpret(int status, const Cursor& cursor, int flush) const {
     if (status == Z_STREAM_END) return Progress::ended;
     if (status != Z_OK && status != Z_BUF_ERROR) {
-      return std::unexpected(Fault{status, {}, stream_.msg != nullptr ? stream_.msg : "zlib error"});
+      return std::unexpected(
+          Fault{status, {}, stream_.msg != nullptr ? stream_.msg : "zlib error"});
     }
     if (cursor.room.empty()) return Progress::needs_room;
     if (flush == Z_FINISH) return std::unexpected(Fault::truncated());
@@ -75,10 +72,10 @@ class Deflater final : public ZlibCodec {
 
   Attempt<void> start() override {
     const Settings& wanted = settings();
-    int status = is_open() ? zng_deflateReset(stream())
-                           : zng_deflateInit2(stream(), wanted.level, Z_DEFLATED,
-                                              window_argument(wanted), wanted.memory_level,
-                                              wanted.strategy);
+    int status = is_open()
+                     ? zng_deflateReset(stream())
+                     : zng_deflateInit2(stream(), wanted.level, Z_DEFLATED, window_argument(wanted),
+                                        wanted.memory_level, wanted.strategy);
     // The gzip format has no way to name a dictionary.
     if (status == Z_OK && !wanted.dictionary.empty() && wanted.format != Format::gzip) {
       status = load_dictionary(zng_deflateSetDictionary);
@@ -118,8 +115,8 @@ class Inflater final : public ZlibCodec {
 
   Attempt<void> start() override {
     const Settings& wanted = settings();
-    int status =
-        is_open() ? zng_inflateReset(stream()) : zng_inflateInit2(stream(), window_argument(wanted));
+    int status = is_open() ? zng_inflateReset(stream())
+                           : zng_inflateInit2(stream(), window_argument(wanted));
     // A raw stream has no header with which to ask for its dictionary.
     if (status == Z_OK && !wanted.dictionary.empty() && wanted.format == Format::inflate_raw) {
       status = load_dictionary(zng_inflateSetDictionary);

@@ -33,7 +33,8 @@ struct Refusal {
 
 // Most steps write little, and their output is copied from here into memory of just that size.
 std::span<std::byte> scratch() {
-  thread_local const auto memory = std::make_unique_for_overwrite<std::array<std::byte, scratch_size>>();
+  thread_local const auto memory =
+      std::make_unique_for_overwrite<std::array<std::byte, scratch_size>>();
   return *memory;
 }
 
@@ -70,8 +71,8 @@ class Coder final : public js::Native {
   }
 
   [[nodiscard]] bool is_quick(std::size_t size, int flush) const {
-    return !busy_ && codec_ != nullptr && size <= quick_input && progress_ != Progress::needs_room &&
-           codec_->is_quick(size, flush);
+    return !busy_ && codec_ != nullptr && size <= quick_input &&
+           progress_ != Progress::needs_room && codec_->is_quick(size, flush);
   }
 
   // These three tell of the last step.

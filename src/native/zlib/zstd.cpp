@@ -18,7 +18,9 @@ std::unexpected<Fault> fault_of(std::size_t result) {
   return std::unexpected(Fault{ZSTD_getErrorCode(result), {}, ZSTD_getErrorName(result)});
 }
 
-std::unexpected<Fault> refuse(const char* message) { return std::unexpected(Fault::setup(message)); }
+std::unexpected<Fault> refuse(const char* message) {
+  return std::unexpected(Fault::setup(message));
+}
 
 template <class Call>
 std::size_t run(Cursor& cursor, Call call) {
@@ -37,8 +39,9 @@ bool opens_frame(std::span<const std::byte> input) {
     magic |= std::to_integer<std::uint32_t>(input[i]) << (8 * i);
     known |= 0xffU << (8 * i);
   }
-  return known != 0 && (magic == (ZSTD_MAGICNUMBER & known) ||
-                        (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == (ZSTD_MAGIC_SKIPPABLE_START & known));
+  return known != 0 &&
+         (magic == (ZSTD_MAGICNUMBER & known) ||
+          (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == (ZSTD_MAGIC_SKIPPABLE_START & known));
 }
 
 class Compressor final : public Codec {

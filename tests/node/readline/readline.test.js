@@ -24,7 +24,12 @@ const ctrl = (letter) => String.fromCharCode(letter.charCodeAt(0) & 31);
 test('lines are the same wherever the chunks are cut, and however they end', async () => {
   const random = makeRandom();
   const lines = Array.from({ length: 3000 }, (_, n) => `größe 🎉 ${n}`);
-  const bytes = Buffer.from(lines.map((line) => line + random.pick(['\n', '\r\n', '\r'])).join('').trim());
+  const bytes = Buffer.from(
+    lines
+      .map((line) => line + random.pick(['\n', '\r\n', '\r']))
+      .join('')
+      .trim(),
+  );
   const chunks = random.split(bytes, 50);
   const rl = readline.createInterface({ input: Readable.from(chunks), crlfDelay: Infinity });
   assert.deepEqual(await Array.fromAsync(rl), lines);
@@ -37,7 +42,8 @@ test('keys are named, with their modifiers', () => {
   input.on('keypress', (_, key) => {
     keys.push(`${key.ctrl ? 'C-' : ''}${key.meta ? 'M-' : ''}${key.shift ? 'S-' : ''}${key.name}`);
   });
-  for (const piece of ['aA\x01\r\x7f\x1bb\x1b[', '1;5C\x1bOP\x1b[3;2~\x1b[15~\x1b[Z']) input.emit('data', piece);
+  for (const piece of ['aA\x01\r\x7f\x1bb\x1b[', '1;5C\x1bOP\x1b[3;2~\x1b[15~\x1b[Z'])
+    input.emit('data', piece);
   assert.equal(keys.join(' '), 'a S-a C-a return backspace M-b C-right f1 S-delete f5 S-tab');
 });
 
@@ -53,7 +59,10 @@ test('Up and Down find the entries that start with what is typed', () => {
   const { rl, type } = terminal();
   type('apple\r', 'pear\r', 'apricot\r');
   assert.deepEqual(rl.history, ['apricot', 'pear', 'apple']);
-  assert.deepEqual([type('ap', UP)[0], type(UP)[0], type(DOWN)[0], type(DOWN)[0]], ['apricot', 'apple', 'apricot', 'ap']);
+  assert.deepEqual(
+    [type('ap', UP)[0], type(UP)[0], type(DOWN)[0], type(DOWN)[0]],
+    ['apricot', 'apple', 'apricot', 'ap'],
+  );
 });
 
 test('the cursor position counts wide characters and wrapped rows, and not colours', () => {

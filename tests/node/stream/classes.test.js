@@ -1,7 +1,15 @@
 // Readable, Writable, Duplex and Transform.
 const assert = require('node:assert/strict');
 const { once } = require('node:events');
-const { Duplex, PassThrough, Readable, Stream, Transform, Writable, duplexPair } = require('node:stream');
+const {
+  Duplex,
+  PassThrough,
+  Readable,
+  Stream,
+  Transform,
+  Writable,
+  duplexPair,
+} = require('node:stream');
 const { test } = require('node:test');
 const { setImmediate: turn } = require('node:timers/promises');
 const { inherits } = require('node:util');
@@ -44,13 +52,20 @@ test('a character split across chunks is decoded whole', async () => {
 
 test('whatever the timing, a pipe delivers everything and stays within its buffers', async () => {
   const random = makeRandom();
-  const sometime = (action) => random.pick([() => action(), () => process.nextTick(action), () => setImmediate(action)])();
+  const sometime = (action) =>
+    random.pick([() => action(), () => process.nextTick(action), () => setImmediate(action)])();
   const options = () => ({ objectMode: true, highWaterMark: random.integer(1, 4) });
   for (let round = 0; round < 20; round++) {
     let made = 0;
     const got = [];
-    const source = new Readable({ ...options(), read: () => sometime(() => source.push(made < 100 ? made++ : null)) });
-    const middle = new Transform({ ...options(), transform: (n, _, done) => sometime(() => done(null, n)) });
+    const source = new Readable({
+      ...options(),
+      read: () => sometime(() => source.push(made < 100 ? made++ : null)),
+    });
+    const middle = new Transform({
+      ...options(),
+      transform: (n, _, done) => sometime(() => done(null, n)),
+    });
     const sink = new Writable({
       ...options(),
       write(n, _, done) {
@@ -59,13 +74,18 @@ test('whatever the timing, a pipe delivers everything and stays within its buffe
       },
     });
     await once(source.pipe(middle).pipe(sink), 'close');
-    assert.deepEqual(got, Array.from({ length: 100 }, (_, n) => n));
+    assert.deepEqual(
+      got,
+      Array.from({ length: 100 }, (_, n) => n),
+    );
   }
 });
 
 test('a destination that fails does not stall the others', async () => {
   const source = Readable.from(['a', 'b', 'c']);
-  source.pipe(new Writable({ write: (_c, _e, done) => done(new Error('full')) })).on('error', () => {});
+  source
+    .pipe(new Writable({ write: (_c, _e, done) => done(new Error('full')) }))
+    .on('error', () => {});
   assert.equal((await source.pipe(new PassThrough()).toArray()).join(''), 'abc');
 });
 

@@ -25,7 +25,10 @@ test('a failure anywhere destroys every stream with that error', async () => {
     const error = new Error(`stage ${failing}`);
     streams[failing].destroy(error);
     await assert.rejects(done, error);
-    assert.deepEqual(streams.map((each) => each.errored), [error, error, error]);
+    assert.deepEqual(
+      streams.map((each) => each.errored),
+      [error, error, error],
+    );
   }
 });
 
@@ -40,7 +43,9 @@ test('an abort closes a generator at the head', async () => {
     }
   }
   const sink = new Writable({ highWaterMark: 1, write: () => controller.abort() });
-  await assert.rejects(pipeline(endless, sink, { signal: controller.signal }), { name: 'AbortError' });
+  await assert.rejects(pipeline(endless, sink, { signal: controller.signal }), {
+    name: 'AbortError',
+  });
   assert.ok(closed);
 });
 
@@ -112,9 +117,14 @@ test('the operators agree with those of arrays', async () => {
   const numbers = [3, 1, 4, 1, 5, 9];
   const odd = (n) => n % 2 === 1;
   const source = () => Readable.from(numbers);
-  for (const name of ['some', 'every', 'find']) assert.equal(await source()[name](odd), numbers[name](odd));
+  for (const name of ['some', 'every', 'find'])
+    assert.equal(await source()[name](odd), numbers[name](odd));
   assert.equal(await source().reduce((a, b) => a + b), 23);
-  const chain = source().filter(odd).flatMap((n) => [n, n]).drop(1).take(3);
+  const chain = source()
+    .filter(odd)
+    .flatMap((n) => [n, n])
+    .drop(1)
+    .take(3);
   assert.deepEqual(await chain.toArray(), [3, 1, 1]);
   await assert.rejects(Readable.from([]).reduce(Math.max), { code: 'ERR_MISSING_ARGS' });
 });

@@ -11,7 +11,10 @@ const { gzipSync } = require('node:zlib');
 test('data survives a trip through both adapters', async () => {
   assert.equal(await text(Readable.fromWeb(Readable.toWeb(Readable.from(['a', 'b'])))), 'ab');
   const sink = new PassThrough();
-  const [got] = await Promise.all([text(sink), pipeline(['c', 'd'], Writable.fromWeb(Writable.toWeb(sink)))]);
+  const [got] = await Promise.all([
+    text(sink),
+    pipeline(['c', 'd'], Writable.fromWeb(Writable.toWeb(sink))),
+  ]);
   assert.equal(got, 'cd');
   assert.equal(await text(Duplex.fromWeb(new TransformStream()).end('ef')), 'ef');
 });
@@ -23,13 +26,21 @@ test('errors and cancellation cross the adapters', async () => {
   await assert.rejects(reading, /from node/);
 
   const { promise: reason, resolve: cancel } = Promise.withResolvers();
-  Readable.fromWeb(new ReadableStream({ cancel })).on('error', () => {}).destroy(new Error('enough'));
+  Readable.fromWeb(new ReadableStream({ cancel }))
+    .on('error', () => {})
+    .destroy(new Error('enough'));
   assert.equal((await reason).message, 'enough');
 });
 
 test('an unread web stream holds its source back', async () => {
   let made = 0;
-  Readable.toWeb(new Readable({ read() { this.push(Buffer.alloc(65536, made++)); } }));
+  Readable.toWeb(
+    new Readable({
+      read() {
+        this.push(Buffer.alloc(65536, made++));
+      },
+    }),
+  );
   for (let i = 0; i < 20; i++) await turn();
   assert.ok(made > 0 && made < 8, `${made} chunks were made`);
 });
@@ -55,9 +66,14 @@ test("misuse has Node's error codes", () => {
 });
 
 test('text streams join halves of a character', async () => {
-  const encoded = ReadableStream.from(['a\ud83c', '\udf89', '\ud83c']).pipeThrough(new TextEncoderStream());
+  const encoded = ReadableStream.from(['a\ud83c', '\udf89', '\ud83c']).pipeThrough(
+    new TextEncoderStream(),
+  );
   const bytes = [...(await buffer(encoded))].map((byte) => Uint8Array.of(byte));
-  assert.equal(await text(ReadableStream.from(bytes).pipeThrough(new TextDecoderStream())), 'a🎉\ufffd');
+  assert.equal(
+    await text(ReadableStream.from(bytes).pipeThrough(new TextDecoderStream())),
+    'a🎉\ufffd',
+  );
 });
 
 test('compression streams undo each other', async () => {

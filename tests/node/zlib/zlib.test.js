@@ -47,9 +47,14 @@ for (const [pack, unpack, options] of FORMATS) {
     const truncated = { code: 'Z_BUF_ERROR', message: 'unexpected end of file' };
     assert.throws(() => zlib[`${unpack}Sync`](cut), truncated);
     await assert.rejects(buffer(create(unpack).end(cut)), truncated);
-    for (const run of [async (...args) => zlib[`${unpack}Sync`](...args), promisify(zlib[unpack])]) {
+    for (const run of [
+      async (...args) => zlib[`${unpack}Sync`](...args),
+      promisify(zlib[unpack]),
+    ]) {
       assert.equal((await run(packed, { maxOutputLength: 1_000_000 })).length, 1_000_000);
-      await assert.rejects(run(packed, { maxOutputLength: 999_999 }), { code: 'ERR_BUFFER_TOO_LARGE' });
+      await assert.rejects(run(packed, { maxOutputLength: 999_999 }), {
+        code: 'ERR_BUFFER_TOO_LARGE',
+      });
     }
   });
 
@@ -114,7 +119,8 @@ test('an unread decompressor stops, and gives chunks no larger than asked', asyn
 test("a flush's callback sees the output of earlier writes only", async () => {
   const packer = zlib.createDeflateRaw();
   const [chunks, seen] = [[], []];
-  const soFar = () => `${zlib.inflateRawSync(Buffer.concat(chunks), { finishFlush: constants.Z_SYNC_FLUSH })}`;
+  const soFar = () =>
+    `${zlib.inflateRawSync(Buffer.concat(chunks), { finishFlush: constants.Z_SYNC_FLUSH })}`;
   packer.on('data', (chunk) => chunks.push(chunk));
   for (const word of ['a', 'b', 'c']) {
     packer.write(word);
@@ -158,7 +164,9 @@ test('_processChunk() continues a stream while the handle is kept open, as tar d
 
 test('info gives the engine, which knows how much input it took', () => {
   const packed = zlib.deflateSync('abc');
-  const { buffer: output, engine } = zlib.inflateSync(Buffer.concat([packed, packed]), { info: true });
+  const { buffer: output, engine } = zlib.inflateSync(Buffer.concat([packed, packed]), {
+    info: true,
+  });
   assert.ok(engine instanceof zlib.Inflate);
   assert.deepEqual([`${output}`, engine.bytesWritten], ['abc', packed.length]);
 });
