@@ -57,15 +57,7 @@ class Emitter {
   declare off: this['removeListener'];
 
   /** The constructor's work, which `domain` wraps. */
-  static init(this: Emitter, options?: EmitterOptions | null): void {
-    // `Child.prototype = new EventEmitter()` leaves a table that instances must not share.
-    if (this._events === undefined || !Object.hasOwn(this, '_events')) resetTable(this);
-    this._maxListeners ||= undefined;
-    const asked = options?.captureRejections;
-    if (asked ? check.boolean('options.captureRejections', asked) : defaults.captureRejections) {
-      this[capturing] = true;
-    }
-  }
+  static init = init;
 
   setMaxListeners(limit: number): this {
     this._maxListeners = check.number('setMaxListeners', limit, { min: 0 });
@@ -169,6 +161,16 @@ class Emitter {
 
   eventNames(): EventName[] {
     return this._events === undefined ? [] : namesIn(this._events);
+  }
+}
+
+function init(this: Emitter, options?: EmitterOptions | null): void {
+  // `Child.prototype = new EventEmitter()` leaves a table that instances must not share.
+  if (this._events === undefined || !Object.hasOwn(this, '_events')) resetTable(this);
+  this._maxListeners ||= undefined;
+  const asked = options?.captureRejections;
+  if (asked ? check.boolean('options.captureRejections', asked) : defaults.captureRejections) {
+    this[capturing] = true;
   }
 }
 

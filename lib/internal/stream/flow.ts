@@ -69,7 +69,7 @@ export function push(
   encoding: string | undefined,
 ): boolean {
   if (given === null) return endInput(stream, state);
-  let chunk = given;
+  let chunk: unknown = given;
   let decoded = false;
   if (state.flags & OBJECT_MODE) {
     decoded = Boolean(encoding);
@@ -109,7 +109,7 @@ export function unshift(
   encoding: string | undefined,
 ): boolean {
   if (given === null) return endInput(stream, state);
-  let chunk = given;
+  let chunk: unknown = given;
   if ((state.flags & OBJECT_MODE) === 0) {
     if (typeof chunk === 'string') {
       const spelling = encoding || state.defaultEncoding;

@@ -45,7 +45,7 @@ export function feedFromIterable<T extends Readable>(stream: T, source: unknown)
   }
 
   // Separate from the loop below, so that plain values cost no promise.
-  async function drawSlowly(first?: Promise<unknown>): Promise<void> {
+  async function drawSlowly(first?: unknown): Promise<void> {
     try {
       if (first !== undefined && !offer(await first)) return;
       for (;;) {

@@ -93,6 +93,7 @@ class Codec {
 };
 
 std::unique_ptr<Codec> make_zlib(Settings settings);
+std::unique_ptr<Codec> make_bulk_deflater(Format format);  // Already started, and for one stream.
 std::unique_ptr<Codec> make_brotli(Settings settings);
 std::unique_ptr<Codec> make_zstd(Settings settings);
 

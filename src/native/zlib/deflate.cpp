@@ -71,6 +71,7 @@ class Deflater final : public ZlibCodec {
   ~Deflater() override { zng_deflateEnd(stream()); }
 
   Attempt<void> start() override {
+    bulk_.reset();
     const Settings& wanted = settings();
     int status = is_open()
                      ? zng_deflateReset(stream())
@@ -87,10 +88,16 @@ class Deflater final : public ZlibCodec {
   void retune(int level, int strategy) override {
     settings().level = level;
     settings().strategy = strategy;
-    retuned_ = true;
+    retuned_ = bulk_ == nullptr;
+    if (bulk_) bulk_->retune(level, strategy);
   }
 
   Attempt<Progress> advance(Cursor& cursor, int flush) override {
+    if (!bulk_ && cursor.input.size() >= bulk_threshold && suits_bulk()) {
+      zng_deflateEnd(stream());
+      bulk_ = make_bulk_deflater(settings().format);
+    }
+    if (bulk_) return bulk_->advance(cursor, flush);
     if (retuned_) {
       // Put off until now, since it may have a block to write first.
       Cursor held_back{{}, cursor.room};
@@ -104,7 +111,24 @@ class Deflater final : public ZlibCodec {
     return interpret(run(cursor, [&] { return zng_deflate(stream(), flush); }), cursor, flush);
   }
 
+  [[nodiscard]] bool is_quick(std::size_t size, int flush) const override {
+    return !bulk_ || bulk_->is_quick(size, flush);
+  }
+
  private:
+  // A stream whose first write is this large is left to the bulk deflater.
+  static constexpr std::size_t bulk_threshold = std::size_t{16} << 10;
+
+  bool suits_bulk() {
+    const Settings& wanted = settings();
+    const Settings usual;
+    const bool untouched = stream()->total_in == 0 && stream()->total_out == 0 && !retuned_;
+    return untouched && (wanted.level == usual.level || wanted.level == 6) &&
+           wanted.strategy == usual.strategy && wanted.window_bits == usual.window_bits &&
+           wanted.memory_level >= usual.memory_level && wanted.dictionary.empty();
+  }
+
+  std::unique_ptr<Codec> bulk_;
   bool retuned_ = false;
 };
 
