@@ -105,7 +105,10 @@ function ask(
   refuse: Question['refuse'],
 ): void {
   const heeded = check.signal('options.signal', signal);
-  if (heeded?.aborted) return refuse(abortError(heeded));
+  if (heeded?.aborted) {
+    refuse(abortError(heeded));
+    return;
+  }
   requireOpen(rl);
   if (rl[insides].question === undefined) {
     const stop =

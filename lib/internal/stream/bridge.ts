@@ -85,7 +85,10 @@ export class Bridge extends Duplex {
   }
 
   override _destroy(cause: unknown, done: Done): void {
-    if (this.#innerDone) return done(cause);
+    if (this.#innerDone) {
+      done(cause);
+      return;
+    }
     const complete = !this.readableAborted && !this.writableAborted;
     const error = cause || (complete ? null : new AbortError());
     this.#closed.hold((failure) => done(failure || error));
@@ -111,7 +114,10 @@ class DuplexSide extends Duplex {
 
   override _write(chunk: { length?: number }, _encoding: string, done: Done): void {
     // An empty chunk would prompt no _read().
-    if (!this.writableObjectMode && chunk.length === 0) return nextTick(done);
+    if (!this.writableObjectMode && chunk.length === 0) {
+      nextTick(done);
+      return;
+    }
     this.#other.#written.hold(done);
     this.#other.push(chunk);
   }

@@ -70,7 +70,10 @@ export function begin(stream: Managed, options: SideOptions): void {
 function construct(stream: Managed): void {
   let answered = false;
   function conclude(error: unknown): void {
-    if (answered) return fail(stream, error ?? errors.ERR_MULTIPLE_CALLBACK());
+    if (answered) {
+      fail(stream, error ?? errors.ERR_MULTIPLE_CALLBACK());
+      return;
+    }
     answered = true;
     constructed(stream, error);
   }

@@ -300,7 +300,10 @@ function prefinish(stream: Writable, state: WritableState): void {
 function runFinal(stream: Writable, state: WritableState): void {
   let answered = false;
   function done(error?: unknown): void {
-    if (answered) return fail(stream, error ?? errors.ERR_MULTIPLE_CALLBACK());
+    if (answered) {
+      fail(stream, error ?? errors.ERR_MULTIPLE_CALLBACK());
+      return;
+    }
     answered = true;
     state.pendingcb--;
     if (error) {

@@ -23,7 +23,8 @@ enum BlockKind : std::uint8_t { stored = 0, fixed = 1, dynamic = 2 };
 
 class Bits {
  public:
-  Bits(std::uint8_t* at, std::uint64_t held, unsigned count) : at_(at), held_(held), count_(count) {}
+  Bits(std::uint8_t* at, std::uint64_t held, unsigned count)
+      : at_(at), held_(held), count_(count) {}
 
   // At most 56 bits may be added between two calls of store().
   void add(std::uint64_t bits, unsigned count) {
@@ -75,7 +76,8 @@ constexpr Coded code_distance(unsigned distance) { return split(distance - 1, 1,
 
 constexpr auto coded_lengths = [] {
   std::array<Coded, longest_match + 1> table{};
-  for (unsigned length = 3; length < longest_match; length++) table[length] = split(length - 3, 2, 257);
+  for (unsigned length = 3; length < longest_match; length++)
+    table[length] = split(length - 3, 2, 257);
   table[longest_match] = {285, 0, 0};
   return table;
 }();

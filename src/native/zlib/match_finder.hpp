@@ -34,8 +34,9 @@ class MatchFinder {
   static constexpr unsigned table_bits = 15;
   static constexpr std::size_t word_slack = 16;  // Whole words are read, also near the end.
 
-  // A slot holds the low 16 bits of its latest two places in the stream. One that has wrapped around or gone
-  // stale only makes a poor candidate, since every candidate is compared byte for byte.
+  // A slot holds the low 16 bits of its latest two places in the stream. One that has wrapped
+  // around or gone stale only makes a poor candidate, since every candidate is compared byte for
+  // byte.
   std::array<std::uint32_t, 1U << table_bits> long_table_{};
   std::array<std::uint32_t, 1U << table_bits> short_table_{};
   std::uint16_t origin_ = 0;  // The place of text_[0].

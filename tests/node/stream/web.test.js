@@ -46,8 +46,9 @@ test('an unread web stream holds its source back', async () => {
 });
 
 test("Node's questions work on web streams without locking them", async () => {
-  let controller;
-  const source = new ReadableStream({ start: (given) => void (controller = given) });
+  const { promise: started, resolve: start } = Promise.withResolvers();
+  const source = new ReadableStream({ start });
+  const controller = await started;
   const done = finished(source);
   assert.deepEqual([source.locked, isDisturbed(source), isErrored(source)], [false, false, false]);
   assert.match(inspect(source), /^ReadableStream { locked: false, state: 'readable'/);

@@ -30,7 +30,12 @@ function patchwork(size) {
 
 test('any data comes back, at sizes around the edges of blocks', () => {
   for (const size of [16_384, 65_535, 65_536, 65_537, 131_072, 200_001]) {
-    for (const data of [patchwork(size), patchwork(size), Buffer.alloc(size), Buffer.alloc(size, noise)]) {
+    for (const data of [
+      patchwork(size),
+      patchwork(size),
+      Buffer.alloc(size),
+      Buffer.alloc(size, noise),
+    ]) {
       assert.ok(data.equals(zlib.gunzipSync(zlib.gzipSync(data))));
       assert.ok(data.equals(zlib.inflateSync(zlib.deflateSync(data))));
       assert.ok(data.equals(zlib.inflateRawSync(zlib.deflateRawSync(data))));
