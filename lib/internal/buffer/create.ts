@@ -19,14 +19,6 @@ const SIZES = { min: 0, max: MAX_LENGTH };
 const ALIGNMENTS = { min: 1, max: 2 ** 30 };
 const SOURCES = ['string', 'Buffer', 'ArrayBuffer', 'Array', 'Array-like Object'];
 
-const lengthGetter = Object.getOwnPropertyDescriptor(
-  Object.getPrototypeOf(Uint8Array).prototype,
-  'length',
-)?.get as (this: Uint8Array) => number;
-
-/** A program that overrode `length` would otherwise be shown uninitialised memory. */
-const trueLength = (bytes: Uint8Array): number => lengthGetter.call(bytes);
-
 function checkSize(size: number): number {
   const plain = typeof size === 'number' && size >= 0 && size <= MAX_LENGTH;
   return Math.trunc(plain ? size : check.number('size', size, SIZES));
@@ -131,17 +123,13 @@ export function concat(list: readonly Uint8Array[], length?: number): Buffer {
   let total = 0;
   for (let index = 0; index < list.length; index++) {
     const part = list[index];
-    total += trueLength(isUint8Array(part) ? part : checkBytes(`list[${index}]`, part));
+    total += (isUint8Array(part) ? part : checkBytes(`list[${index}]`, part)).byteLength;
   }
   const size = length === undefined ? total : checkIndex('length', length);
   const joined = allocate(size);
   let filled = 0;
-  for (let index = 0; index < list.length && filled < size; index++) {
-    const part = list[index];
-    const byteLength = trueLength(part);
-    if (byteLength > size - filled) native.copy(part, 0, size - filled, joined, filled);
-    else if (byteLength > 0) joined.set(part, filled);
-    filled += byteLength;
+  for (let i = 0; i < list.length; i += 4) {
+    filled = native.gather(joined, filled, list[i], list[i + 1], list[i + 2], list[i + 3]);
   }
   return filled < size ? joined.fill(0, filled) : joined;
 }

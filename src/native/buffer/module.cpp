@@ -76,6 +76,17 @@ std::size_t copy(Source source, std::size_t start, std::size_t end, Target targe
   return target.size();
 }
 
+using Piece = std::optional<v8::Local<v8::ArrayBufferView>>;
+
+// Copies several pieces in one call, as far as they fit, and returns where they end.
+std::size_t gather(Target target, std::size_t at, Piece a, Piece b, Piece c, Piece d) {
+  for (const Piece* piece : {&a, &b, &c, &d}) {
+    if (!*piece || at >= target.size()) break;
+    at += (**piece)->CopyContents(&target[at], target.size() - at);
+  }
+  return at;
+}
+
 void fill(Target target, std::size_t start, std::size_t end, Source pattern) {
   target = window(target, start, end);
   std::size_t filled = copy(pattern, 0, pattern.size(), target, 0);
@@ -152,6 +163,7 @@ void define_buffer(js::Module& module) {
   module.function<&decode>("decode");
   module.function<&compare>("compare");
   module.function<&copy>("copy");
+  module.function<&gather>("gather");
   module.function<&fill>("fill");
   module.function<&find>("find");
   module.function<&find_byte>("findByte");

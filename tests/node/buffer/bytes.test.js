@@ -76,6 +76,15 @@ test('copy allows overlap, fill repeats, and concat pads with zeros', () => {
   assert.strictEqual(`${bytes.swap16()}`, 'xazydx');
 });
 
+test('concat joins any number of pieces, up to a length', () => {
+  for (let round = 0; round < 200; round++) {
+    const pieces = random.array(random.integer(1, 10), () => random.bytes(random.integer(0, 9)));
+    const length = random.integer(0, 60);
+    const expected = [...pieces.flatMap((piece) => [...piece]), ...Array(60).fill(0)];
+    assert.deepStrictEqual([...Buffer.concat(pieces, length)], expected.slice(0, length));
+  }
+});
+
 test('a buffer that shrinks in the middle of a call is not overrun', () => {
   const memory = new ArrayBuffer(1 << 20, { maxByteLength: 1 << 20 });
   const bytes = Buffer.from(memory);
