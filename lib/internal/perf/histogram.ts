@@ -31,9 +31,8 @@ function standardMoment(histogram: Histogram, power: number): number | undefined
   const buckets = native.buckets(histogram[samples]);
   if (buckets.length < 2) return undefined;
   const { mean, stddev, count } = histogram;
-  return (
-    Math.sumPrecise(buckets.map(([value, n]) => n * ((value - mean) / stddev) ** power)) / count
-  );
+  const terms = buckets.map(([value, times]) => times * ((value - mean) / stddev) ** power);
+  return terms.reduce((sum, term) => sum + term) / count;
 }
 
 export class Histogram {
@@ -145,7 +144,7 @@ export class Histogram {
 showAs(
   Histogram,
   ({ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles }) => ({
-    ...{ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles },
+min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles
   }),
   'Histogram',
 );
