@@ -11,6 +11,7 @@
 #include "engine/pool_call.hpp"
 #include "engine/site.hpp"
 #include "engine/task_runner.hpp"
+#include "gyre/tty.hpp"
 
 namespace gyre::js {
 namespace {
@@ -173,6 +174,7 @@ void Runtime::exit(int status) {
   pool().lane(StandardLane::fs).wait_until_quiet(exit_patience);
   // Static destructors would race the pool's threads, and joining those could hang.
   std::fflush(nullptr);
+  restore_stdio();
   std::_Exit(status);
 }
 

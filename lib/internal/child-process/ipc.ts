@@ -42,6 +42,7 @@ interface Envelope extends Label {
 class Control {
   readonly #handle: PipeHandle;
   #chosen = false;
+  #users = 0;
 
   constructor(handle: PipeHandle) {
     this.#handle = handle;
@@ -61,9 +62,14 @@ class Control {
     this.#handle.unref();
   }
 
-  /** Counts only until the program has called ref() or unref() itself. */
-  suggest(referenced: boolean): void {
-    if (!this.#chosen) this.#handle[referenced ? 'ref' : 'unref']();
+  // These count who needs the channel, until the program chooses for itself. Packages use them.
+
+  refCounted(): void {
+    if (++this.#users === 1 && !this.#chosen) this.#handle.ref();
+  }
+
+  unrefCounted(): void {
+    if (--this.#users === 0 && !this.#chosen) this.#handle.unref();
   }
 }
 

@@ -21,12 +21,7 @@ export function connectToParent(): void {
 
   // The channel keeps the process alive only while the program listens to it.
   const isOurs = (event: unknown): boolean => event === 'message' || event === 'disconnect';
-  control.suggest(false);
-  process.on('newListener', (event: unknown) => {
-    if (isOurs(event)) control.suggest(true);
-  });
-  process.on('removeListener', (event: unknown) => {
-    if (isOurs(event))
-      control.suggest(process.listenerCount('message') + process.listenerCount('disconnect') > 0);
-  });
+  handle.unref();
+  process.on('newListener', (event: unknown) => isOurs(event) && control.refCounted());
+  process.on('removeListener', (event: unknown) => isOurs(event) && control.unrefCounted());
 }

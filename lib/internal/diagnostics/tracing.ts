@@ -168,7 +168,7 @@ export class TracingChannel extends Group {
         trace.result = outcome;
         return outcome;
       }
-      if (outcome.constructor !== Promise) {
+      if (Object.getPrototypeOf(outcome) !== Promise.prototype) {
         // It may have methods that the caller needs, and that a derived promise would lack.
         outcome.then(fulfil, reject);
         return outcome;

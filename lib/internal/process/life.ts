@@ -1,11 +1,10 @@
 // The stages of a process: taking in its command line, running out of work, and ending.
 import { lazy } from 'gyre:internal/lazy';
-import { flagValue, launch } from 'gyre:internal/options';
+import { hasFlag, launch } from 'gyre:internal/options';
 import { handleUncaught } from 'gyre:internal/process/exceptions';
 import { emitExit, reallyExit } from 'gyre:internal/process/exit';
 import { thread } from 'gyre:internal/process/object';
 import { process } from 'gyre:internal/process/process';
-import { printError } from 'gyre:internal/process/stdio';
 import { setRejectionPolicy } from 'gyre:internal/rejections';
 import { reportUncaught, setUncaughtPolicy } from 'gyre:internal/uncaught';
 import * as engine from 'gyre:native/engine';
@@ -17,15 +16,10 @@ const rejectionModes = lazy(() => import('gyre:internal/process/rejection-modes'
 const warningPrinter = lazy(() => import('gyre:internal/process/print-warning'));
 const diagnosis = lazy(() => import('gyre:internal/process/report'));
 
-const STATUS = { invalidArgument: 9, unsettledAwait: 13 };
+const UNSETTLED_AWAIT = 13;
 
 /** In milliseconds since the time origin, or -1 until reached. */
 export const milestones = { begun: -1, bootstrapped: -1, loopStarted: -1, loopEnded: -1 };
-
-function refuse(problem: string): void {
-  printError(`${process.argv0}: ${problem}\n`);
-  reallyExit(STATUS.invalidArgument);
-}
 
 function setSwitch(name: string): void {
   Object.defineProperty(process, name, {
@@ -34,11 +28,6 @@ function setSwitch(name: string): void {
     configurable: true,
     writable: true,
   });
-}
-
-function loadEnvFiles(): void {
-  const problem = thread.isMain ? envFiles().loadFromFlags() : undefined;
-  if (problem !== undefined) refuse(problem);
 }
 
 const FLAG_ACTIONS: Record<string, ((value: string) => void) | undefined> = {
@@ -70,8 +59,11 @@ export function begin(): void {
     unhandled: (rejection) => rejectionModes().unhandled(rejection),
     handledLate: (rejection) => rejectionModes().handledLate(rejection),
   });
+  if (thread.isMain) {
+    native.restoreStdioOnSignals();
+    if (hasFlag('--env-file') || hasFlag('--env-file-if-exists')) envFiles().loadFromFlags();
+  }
   for (const [name, value] of flags) FLAG_ACTIONS[name]?.(value);
-  if ((flagValue('--env-file') ?? flagValue('--env-file-if-exists')) !== undefined) loadEnvFiles();
   if (!process.noProcessWarnings && native.getVariable('NODE_NO_WARNINGS') !== '1') {
     process.on('warning', onWarning);
   }
@@ -101,7 +93,7 @@ export function finish(): void {
   try {
     if (warnOfUnsettledEntry !== undefined && !process.exitCode) {
       warnOfUnsettledEntry();
-      process.exitCode = STATUS.unsettledAwait;
+      process.exitCode = UNSETTLED_AWAIT;
     }
     emitExit();
     engine.runMicrotasks();

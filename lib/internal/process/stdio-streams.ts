@@ -3,6 +3,7 @@ import { Buffer } from 'gyre:internal/buffer/buffer';
 import { lazy } from 'gyre:internal/lazy';
 import { type Input, type Output, process } from 'gyre:internal/process/object';
 import type { StdioKind } from 'gyre:internal/process/stdio';
+import type { Done } from 'gyre:internal/stream/side';
 import { Writable } from 'gyre:internal/stream/writable';
 import { nextTick } from 'gyre:internal/ticks';
 import * as native from 'gyre:native/process';
@@ -12,7 +13,6 @@ const net = lazy(() => import('gyre:node/net'));
 const tty = lazy(() => import('gyre:node/tty'));
 const readable = lazy(() => import('gyre:internal/stream/readable'));
 
-type Done = (error?: Error | null) => void;
 interface Chunk {
   chunk: string | Uint8Array;
   encoding: string;
@@ -48,7 +48,7 @@ class SyncWriteStream extends Writable {
     try {
       writeNow(this.fd, { chunk, encoding }, false);
     } catch (error) {
-      done(error as Error);
+      done(error);
       return;
     }
     done();
@@ -71,7 +71,7 @@ function makePipeOutput(fd: number): Writable {
   }
   socket._write = (chunk: Chunk['chunk'], encoding: string, done: Done) =>
     write([{ chunk, encoding }], done);
-  socket._writev = write;
+  socket._writev = (batch, done) => write(batch as Chunk[], done);
 
   pipeFlushers.push(() => {
     const queued = socket._handle?.writeQueueSize ?? 0;
@@ -124,7 +124,7 @@ export function makeOutput(fd: number, kind: StdioKind): Output {
 }
 
 export function writeIgnoringErrors(stream: Output, bytes: ArrayBuffer): void {
-  stream.write(Buffer.from(bytes), (error?: Error | null) => {
+  stream.write(Buffer.from(bytes), (error) => {
     if (error) stream.once('error', () => {});
   });
 }

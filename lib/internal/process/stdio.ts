@@ -39,14 +39,14 @@ export function isDirect(fd: OutputDescriptor): boolean {
   );
 }
 
-/** False if the text must go through the stream. Like the console, it ignores a failed write. */
+/** False if the text must go through the stream, which is also what reports a failure. */
 export function writeDirect(fd: OutputDescriptor, text: string): boolean {
   if (!isDirect(fd)) return false;
   let unsent: ArrayBuffer | undefined;
   try {
     unsent = native.writeText(fd, text, kindOf(fd) === 'pipe');
-  } catch (error) {
-    if (error instanceof RangeError) throw error;
+  } catch {
+    return false;
   }
   if (unsent !== undefined) streams().writeIgnoringErrors(getters[fd]() as Output, unsent);
   return true;

@@ -157,6 +157,7 @@ void define_process(js::Module& module) {
   module.function<&SignalWatch::stop>("unwatchSignal");
   module.function<&system::send_signal>("kill");
   module.function<&system::signal_numbers>("signalNumbers");
+  module.function<&system::restore_stdio_on_signals>("restoreStdioOnSignals");
 
   module.function<&exit_now>("exit");
   module.function<&abort_now>("abort");

@@ -157,6 +157,16 @@ void set_title(std::string_view title) {
   title.copy(program_invocation_name, room - 1);
 }
 
+void restore_stdio_on_signals() {
+  struct sigaction action{};
+  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = [](int number) {
+    restore_stdio();
+    raise(number);
+  };
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
 void close_on_exec(int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
 
 Result<void> replace_program(const std::string& file, std::vector<std::string> arguments,

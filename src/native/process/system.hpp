@@ -26,6 +26,8 @@ int send_signal(int pid, int signal);
 std::vector<std::pair<std::string_view, int>> signal_numbers();
 // The title is cut to the room that the command line took.
 void set_title(std::string_view title);
+// Has SIGINT and SIGTERM put the terminal and the pipes back as they were, before they kill.
+void restore_stdio_on_signals();
 void close_on_exec(int descriptor);
 // Returns only if it fails.
 Result<void> replace_program(const std::string& file, std::vector<std::string> arguments,

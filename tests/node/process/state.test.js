@@ -1,5 +1,6 @@
 // What a process can read and change about itself.
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
@@ -49,6 +50,30 @@ test('a later env file wins over an earlier one, and the environment over both',
   assert.match(missing.stderr, /none: not found/);
 });
 
+test('NODE_OPTIONS in an env file takes effect', (t) => {
+  const project = makeProject(t, {
+    '.env': 'NODE_OPTIONS=--title=named',
+    'a.js': 'console.log(process.title, process.argv.slice(2), process.execArgv)',
+  });
+  const { stdout } = project.run(['--env-file=.env', 'a.js', '-x'], { env: {} });
+  assert.equal(stdout, "named [ '-x' ] [ '--env-file=.env' ]\n");
+});
+
+test('a shared pipe is blocking again after an exit or a fatal signal', () => {
+  for (const ending of ['', 'process.kill(process.pid); setInterval(Date, 9)']) {
+    const line = `("$0" -e 'process.stdout; ${ending}'; grep flags /proc/self/fdinfo/1) | cat`;
+    const flags = execFileSync('sh', ['-c', line, process.execPath], { stdio: 'pipe' });
+    assert.equal(`${flags}`, 'flags:\t01\n');
+  }
+});
+
+test('a program that logs for ever ends when its reader does', async () => {
+  const child = startScript(() => setInterval(console.log, 1, 'more'));
+  await once(child.stdout, 'data');
+  child.stdout.destroy();
+  assert.deepEqual(await once(child, 'exit'), [1, null]);
+});
+
 test('the title, the mask and the directory reach the system', () => {
   const { stdout } = runScript(() => {
     process.title = 'a new name';
@@ -87,9 +112,9 @@ test('a report describes this process', () => {
 
 test('stdio works on files', (t) => {
   const project = makeProject(t, { in: 'from a file' });
-  const stdio = [fs.openSync(project.path('in')), fs.openSync(project.path('out'), 'w')];
-  runScript(() => console.log('first') ?? process.stdin.pipe(process.stdout), [], { stdio });
-  for (const fd of stdio) fs.closeSync(fd);
+  const files = [fs.openSync(project.path('in')), fs.openSync(project.path('out'), 'w')];
+  runScript(() => console.log('first') ?? process.stdin.pipe(process.stdout), [], { stdio: [...files] });
+  for (const fd of files) fs.closeSync(fd);
   assert.equal(fs.readFileSync(project.path('out'), 'utf8'), 'first\nfrom a file');
 });
 
