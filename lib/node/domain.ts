@@ -8,7 +8,7 @@ export default {
   Domain,
   createDomain: create,
   create,
-  get active(): Domain | null {
+  get active(): Domain | null | undefined {
     return activeDomain();
   },
 };

@@ -15,9 +15,10 @@ export const entered: Domain[] = [];
 /** The active domain before each of them. */
 const displaced: unknown[] = [];
 
-export function activeDomain(): Domain | null {
+/** Undefined in place of null within the outermost domain's error handler. */
+export function activeDomain(): Domain | null | undefined {
   const active = readSlot(entered);
-  return active === ABSENT ? null : (active as Domain | null);
+  return active === ABSENT ? null : (active as Domain | undefined);
 }
 
 function forgetEntered(): void {
@@ -116,7 +117,7 @@ function handleException(first: unknown): boolean {
     annotate(error, domain, { domainThrown: true });
     if (domain.listenerCount('error') === 0) continue;
     forgetEntered();
-    writeSlot(entered, candidates[depth + 1] ?? ABSENT);
+    writeSlot(entered, candidates[depth + 1]);
     try {
       domain.emit('error', error);
       writeSlot(entered, ABSENT);
@@ -133,7 +134,7 @@ function handleException(first: unknown): boolean {
 
 function takeRejection(reason: unknown): boolean {
   const domain = activeDomain();
-  if (domain === null || domain.listenerCount('error') === 0) return false;
+  if (!domain || domain.listenerCount('error') === 0) return false;
   writeSlot(entered, ABSENT);
   return domain.emit('error', reason);
 }
@@ -154,7 +155,7 @@ const { init } = EventEmitter;
 const { emit } = EventEmitter.prototype;
 
 EventEmitter.init = function (this: Emitter, ...args: Parameters<typeof init>): void {
-  assign(this, this instanceof Domain ? null : activeDomain());
+  assign(this, this instanceof Domain ? null : (activeDomain() ?? null));
   Reflect.apply(init, this, args);
 };
 

@@ -11,6 +11,8 @@ export const samples = Symbol('samples');
 
 const POSITIVE = { min: 1, max: Number.MAX_SAFE_INTEGER };
 const LARGEST = 2n ** 63n - 1n;
+/** recordCorrected() adds a sample for each interval in the value, one at a time. */
+const MOST_CORRECTIONS = 10n ** 8n;
 // The positions in a summary.
 const [COUNT, EXCEEDS, MIN, MAX] = [0, 1, 2, 3];
 
@@ -144,7 +146,15 @@ export class Histogram {
 showAs(
   Histogram,
   ({ min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles }) => ({
-min, max, mean, exceeds, stddev, skewness, kurtosis, count, percentiles
+    min,
+    max,
+    mean,
+    exceeds,
+    stddev,
+    skewness,
+    kurtosis,
+    count,
+    percentiles,
   }),
   'Histogram',
 );
@@ -164,7 +174,9 @@ export class RecordableHistogram extends Histogram {
 
   recordCorrected(value: number | bigint, expectedInterval: number | bigint): void {
     const amount = checkAmount('val', value);
-    native.recordBigInt(this[samples], amount, checkAmount('expectedInterval', expectedInterval));
+    const shortest = Math.max(1, Number(amount / MOST_CORRECTIONS));
+    const interval = checkAmount('expectedInterval', expectedInterval, shortest);
+    native.recordBigInt(this[samples], amount, interval);
   }
 
   recordDelta(): void {

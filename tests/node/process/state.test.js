@@ -113,7 +113,9 @@ test('a report describes this process', () => {
 test('stdio works on files', (t) => {
   const project = makeProject(t, { in: 'from a file' });
   const files = [fs.openSync(project.path('in')), fs.openSync(project.path('out'), 'w')];
-  runScript(() => console.log('first') ?? process.stdin.pipe(process.stdout), [], { stdio: [...files] });
+  runScript(() => console.log('first') ?? process.stdin.pipe(process.stdout), [], {
+    stdio: [...files],
+  });
   for (const fd of files) fs.closeSync(fd);
   assert.equal(fs.readFileSync(project.path('out'), 'utf8'), 'first\nfrom a file');
 });
