@@ -1,11 +1,12 @@
 // node:perf_hooks
 import { notBuilt } from 'gyre:internal/errors';
 import { PerformanceEntry, PerformanceMark, PerformanceMeasure } from 'gyre:internal/perf/entries';
-import { createHistogram, monitorEventLoopDelay } from 'gyre:internal/perf/histogram';
 import { eventLoopUtilization } from 'gyre:internal/perf/loop';
 import { PerformanceObserver, PerformanceObserverEntryList } from 'gyre:internal/perf/observer';
 import { Performance, performance } from 'gyre:internal/perf/performance';
+import { createHistogram, monitorEventLoopDelay } from 'gyre:internal/perf/recording';
 import { PerformanceResourceTiming } from 'gyre:internal/perf/resource-timing';
+import { createSlidingWindowHistogram } from 'gyre:internal/perf/sliding-window';
 import { timerify } from 'gyre:internal/perf/timerify';
 
 export default {
@@ -20,7 +21,7 @@ export default {
   eventLoopUtilization,
   timerify,
   createHistogram,
-  createSlidingWindowHistogram: notBuilt('perf_hooks.createSlidingWindowHistogram'),
+  createSlidingWindowHistogram,
   importHistogram: notBuilt('perf_hooks.importHistogram'),
   performance,
   // V8's GCType and GCCallbackFlags.

@@ -1,22 +1,26 @@
-// Histograms: those that a program records to, and the one that watches the loop's delay.
+// What every histogram can tell of its samples.
 import * as check from 'gyre:internal/check';
 import { errors, notBuilt } from 'gyre:internal/errors';
-import { INTERNAL, requireInternal, showAs } from 'gyre:internal/perf/interface';
+import { lazy } from 'gyre:internal/lazy';
+import { requireInternal, showAs } from 'gyre:internal/perf/interface';
+import type { Sample } from 'gyre:internal/perf/statistics';
 import * as native from 'gyre:native/perf';
+
+const statistics = lazy(() => import('gyre:internal/perf/statistics'));
 
 export type Samples = ReturnType<typeof native.makeHistogram>;
 
 /** Holds a histogram's native part, which a clone of it shares. */
 export const samples = Symbol('samples');
 
-const POSITIVE = { min: 1, max: Number.MAX_SAFE_INTEGER };
-const LARGEST = 2n ** 63n - 1n;
-/** recordCorrected() adds a sample for each interval in the value, one at a time. */
-const MOST_CORRECTIONS = 10n ** 8n;
+export const POSITIVE = { min: 1, max: Number.MAX_SAFE_INTEGER };
+export const LARGEST = 2n ** 63n - 1n;
+/** linearBuckets() lists the empty ones too. */
+const MOST_BUCKETS = 2 ** 23;
 // The positions in a summary.
 const [COUNT, EXCEEDS, MIN, MAX] = [0, 1, 2, 3];
 
-function checkAmount(name: string, value: unknown, min = 1): bigint {
+export function checkAmount(name: string, value: unknown, min = 1): bigint {
   if (typeof value !== 'bigint') return BigInt(check.integer(name, value, { min }));
   if (value >= min && value <= LARGEST) return value;
   throw errors.ERR_OUT_OF_RANGE(name, `>= ${min} && <= ${LARGEST}`, value);
@@ -28,13 +32,25 @@ function checkPercentile(name: string, percentile: unknown): number {
   throw errors.ERR_OUT_OF_RANGE(name, '> 0 && <= 100', percent);
 }
 
-/** The mean of each sample's distance from the mean, in deviations, to a power. */
-function standardMoment(histogram: Histogram, power: number): number | undefined {
-  const buckets = native.buckets(histogram[samples]);
-  if (buckets.length < 2) return undefined;
-  const { mean, stddev, count } = histogram;
-  const terms = buckets.map(([value, times]) => times * ((value - mean) / stddev) ** power);
-  return terms.reduce((sum, term) => sum + term) / count;
+function checkFraction(name: string, value: unknown): number {
+  const fraction = check.number(name, value);
+  if (fraction > 0 && fraction < 1) return fraction;
+  throw errors.ERR_OUT_OF_RANGE(name, '> 0 && < 1', fraction);
+}
+
+interface Confidence {
+  confidence?: number;
+}
+
+function confidenceOf(options: Confidence = {}): number {
+  return checkFraction('options.confidence', check.object('options', options).confidence ?? 0.95);
+}
+
+function sampleOf(histogram: Histogram): Sample {
+  if (!(histogram instanceof Histogram))
+    throw errors.ERR_INVALID_ARG_TYPE('other', 'Histogram', histogram);
+  const { count, mean, stddev } = histogram;
+  return { count, mean, stddev, buckets: native.buckets(histogram[samples]) };
 }
 
 export class Histogram {
@@ -86,12 +102,12 @@ export class Histogram {
   }
 
   get skewness(): number {
-    return standardMoment(this, 3) ?? 0;
+    return statistics().moment(sampleOf(this), 3) ?? 0;
   }
 
   /** In excess of a normal distribution's. */
   get kurtosis(): number {
-    return (standardMoment(this, 4) ?? 3) - 3;
+    return (statistics().moment(sampleOf(this), 4) ?? 3) - 3;
   }
 
   get percentilesBigInt(): Map<number, bigint> {
@@ -123,13 +139,73 @@ export class Histogram {
 
   /** The fraction of the samples that are no greater. */
   cdf(value: number): number {
-    check.number('value', value);
-    const below = native.buckets(this[samples]).filter(([lowest]) => lowest <= value);
-    return below.reduce((sum, [, count]) => sum + count, 0) / (this.count || 1);
+    return statistics().fractionUpTo(sampleOf(this), check.number('value', value));
   }
 
   ccdf(value: number): number {
     return 1 - this.cdf(value);
+  }
+
+  linearBuckets(stepSize: number): Map<number, number> {
+    check.integer('stepSize', stepSize, { min: Math.max(1, Math.ceil(this.max / MOST_BUCKETS)) });
+    return statistics().regroup(sampleOf(this), stepSize, (bound) => bound + stepSize);
+  }
+
+  /** Only the whole part of the base counts, as in Node, and it is at least 2. */
+  logBuckets(firstBucket: number, base: number): Map<number, number> {
+    check.integer('firstBucket', firstBucket, POSITIVE);
+    if (!(check.number('base', base) > 1)) throw errors.ERR_OUT_OF_RANGE('base', '> 1', base);
+    const factor = Math.max(2, Math.trunc(base));
+    return statistics().regroup(sampleOf(this), firstBucket, (bound) => bound * factor);
+  }
+
+  meanCI(options?: Confidence): object {
+    return statistics().meanInterval(sampleOf(this), confidenceOf(options));
+  }
+
+  percentileCI(percentile: number, options?: Confidence): object {
+    const { count } = this;
+    const value = this.percentile(percentile);
+    const [lower, upper] = statistics()
+      .rankInterval(count, percentile, confidenceOf(options))
+      .map((rank) => (count < 2 ? value : this.percentile((100 * rank) / count)));
+    return { __proto__: null, value, lower, upper };
+  }
+
+  welchTest(other: Histogram, options?: Confidence): object {
+    return statistics().welchTest(sampleOf(this), sampleOf(other), confidenceOf(options));
+  }
+
+  mannWhitneyTest(other: Histogram): object {
+    return statistics().mannWhitneyTest(sampleOf(this), sampleOf(other));
+  }
+
+  ksTest(other: Histogram): number {
+    return statistics().ksTest(sampleOf(this), sampleOf(other));
+  }
+
+  cohensD(other: Histogram): number {
+    return statistics().cohensD(sampleOf(this), sampleOf(other));
+  }
+
+  cliffsD(other: Histogram): number {
+    return statistics().cliffsD(sampleOf(this), sampleOf(other));
+  }
+
+  get ewmaMean(): number {
+    return native.trend(this[samples]).mean;
+  }
+
+  get ewmaStddev(): number {
+    return Math.sqrt(native.trend(this[samples]).variance);
+  }
+
+  get ewmaErrorRate(): number {
+    return native.trend(this[samples]).errorRate;
+  }
+
+  burnRate(sloTarget: number): number {
+    return this.ewmaErrorRate / (1 - checkFraction('sloTarget', sloTarget));
   }
 
   reset(): void {
@@ -139,7 +215,9 @@ export class Histogram {
   toJSON(): object {
     const { count, min, max, mean, exceeds, stddev, skewness, kurtosis } = this;
     const percentiles = Object.fromEntries(this.percentiles);
-    return { count, min, max, mean, exceeds, stddev, skewness, kurtosis, percentiles };
+    const { ewmaMean, ewmaStddev, ewmaErrorRate } = this;
+    const shape = { count, min, max, mean, exceeds, stddev, skewness, kurtosis };
+    return { ...shape, ewmaMean, ewmaStddev, ewmaErrorRate, percentiles };
   }
 }
 
@@ -159,80 +237,7 @@ showAs(
   'Histogram',
 );
 
-for (const name of `burnRate cliffsD cohensD export ksTest linearBuckets logBuckets mannWhitneyTest
-  meanCI percentileCI qrde subtract welchTest`.split(/\s+/)) {
+for (const name of ['export', 'qrde']) {
   const value = notBuilt(`histogram.${name}`);
   Object.defineProperty(Histogram.prototype, name, { value, writable: true, configurable: true });
-}
-
-export class RecordableHistogram extends Histogram {
-  record(value: number | bigint): void {
-    if (typeof value === 'bigint')
-      native.recordBigInt(this[samples], checkAmount('val', value), 0n);
-    else native.record(this[samples], check.integer('val', value, POSITIVE));
-  }
-
-  recordCorrected(value: number | bigint, expectedInterval: number | bigint): void {
-    const amount = checkAmount('val', value);
-    const shortest = Math.max(1, Number(amount / MOST_CORRECTIONS));
-    const interval = checkAmount('expectedInterval', expectedInterval, shortest);
-    native.recordBigInt(this[samples], amount, interval);
-  }
-
-  recordDelta(): void {
-    native.recordDelta(this[samples]);
-  }
-
-  add(other: RecordableHistogram): void {
-    if (!(other instanceof RecordableHistogram)) {
-      throw errors.ERR_INVALID_ARG_TYPE('other', 'RecordableHistogram', other);
-    }
-    native.add(this[samples], other[samples]);
-  }
-}
-
-interface HistogramOptions {
-  lowest?: number | bigint;
-  highest?: number | bigint;
-  figures?: number;
-}
-
-export function createHistogram(options: HistogramOptions = {}): RecordableHistogram {
-  const { lowest = 1, highest = POSITIVE.max, figures = 3 } = check.object('options', options);
-  const from = checkAmount('options.lowest', lowest);
-  const to = checkAmount('options.highest', highest, 2 * Number(from));
-  check.integer('options.figures', figures, { min: 1, max: 5 });
-  return new RecordableHistogram(INTERNAL, native.makeHistogram(from, to, figures));
-}
-
-class ELDHistogram extends Histogram {
-  readonly #monitor: ReturnType<typeof native.makeDelayMonitor>;
-
-  constructor(key: symbol, held: Samples, interval: number) {
-    super(key, held);
-    this.#monitor = native.makeDelayMonitor(held, interval);
-  }
-
-  enable(): boolean {
-    return native.setMonitoring(this.#monitor, true);
-  }
-
-  disable(): boolean {
-    return native.setMonitoring(this.#monitor, false);
-  }
-
-  [Symbol.dispose](): void {
-    this.disable();
-  }
-}
-
-export function monitorEventLoopDelay(
-  options: { resolution?: number; samplePerIteration?: boolean } = {},
-): ELDHistogram {
-  const { resolution = 10, samplePerIteration = false } = check.object('options', options);
-  check.boolean('options.samplePerIteration', samplePerIteration);
-  check.integer('options.resolution', resolution, POSITIVE);
-  const interval = samplePerIteration ? 0 : Math.min(resolution, check.INT32.max);
-  const lowest = samplePerIteration ? 1n : 1000n;
-  return new ELDHistogram(INTERNAL, native.makeHistogram(lowest, LARGEST, 3), interval);
 }

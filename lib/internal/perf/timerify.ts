@@ -3,9 +3,9 @@ import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { PerformanceNodeEntry } from 'gyre:internal/perf/entries';
 import { isObserved, now } from 'gyre:internal/perf/feed';
-import { RecordableHistogram } from 'gyre:internal/perf/histogram';
 import { INTERNAL } from 'gyre:internal/perf/interface';
 import { announce } from 'gyre:internal/perf/observer';
+import { RecordableHistogram } from 'gyre:internal/perf/recording';
 
 export function timerify<F extends check.AnyFunction>(
   fn: F,

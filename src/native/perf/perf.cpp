@@ -1,4 +1,6 @@
 // gyre:native/perf: histograms, and measurements of the loop and the garbage collector.
+#include <cmath>
+
 #include "engine/module.hpp"
 #include "gyre/loop.hpp"
 #include "native/perf/histogram.hpp"
@@ -36,12 +38,33 @@ void record_delta(js::Runtime& runtime, Histogram& to) {
 }
 
 void add(Histogram& to, Histogram& from) { to.samples->add(*from.samples); }
+void subtract(Histogram& from, Histogram& less) { from.samples->subtract(*less.samples); }
 void reset(Histogram& histogram) { histogram.samples->reset(); }
 double mean(Histogram& of) { return of.samples->mean(); }
 double deviation(Histogram& of) { return of.samples->deviation(); }
 Big percentile(Histogram& of, double percent) { return {of.samples->percentile(percent)}; }
 Big count_at(Histogram& of, Big value) { return {of.samples->count_at(value.value)}; }
 auto buckets(Histogram& of) { return of.samples->buckets(); }
+
+void follow_trend(Histogram& of, double half_life, double threshold) {
+  of.samples->follow_trend(half_life, threshold);
+}
+
+struct TrendRecord : Samples::Trend {
+  static constexpr auto fields() {
+    return std::tuple{js::Field{"mean", &Trend::mean}, js::Field{"variance", &Trend::variance},
+                      js::Field{"errorRate", &Trend::error_rate}};
+  }
+};
+
+TrendRecord trend(Histogram& of) { return {of.samples->trend()}; }
+
+double complementary_error(double x) { return std::erfc(x); }
+
+double log_gamma(double x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);
+}
 
 // The count, the values too large to record, the least and the greatest.
 std::vector<Big> summary(Histogram& of) {
@@ -200,6 +223,11 @@ void define_perf(js::Module& module) {
   module.function<&percentiles>("percentiles");
   module.function<&count_at>("countAt");
   module.function<&buckets>("buckets");
+  module.function<&subtract>("subtract");
+  module.function<&follow_trend>("followTrend");
+  module.function<&trend>("trend");
+  module.function<&complementary_error>("erfc");
+  module.function<&log_gamma>("logGamma");
 
   module.function<&make_delay_monitor>("makeDelayMonitor");
   module.function<&DelayMonitor::set_enabled>("setMonitoring");

@@ -2,6 +2,9 @@
 
 #include <hdr/hdr_histogram.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace gyre {
 
 std::shared_ptr<Samples> Samples::create(std::int64_t lowest, std::int64_t highest, int figures) {
@@ -12,14 +15,28 @@ std::shared_ptr<Samples> Samples::create(std::int64_t lowest, std::int64_t highe
 
 Samples::~Samples() { hdr_close(counts_); }
 
+void Samples::take(std::int64_t value, std::int64_t interval) {
+  if (!hdr_record_corrected_value(counts_, value, interval)) {
+    exceeds_++;
+  } else if (weight_ > 0) {
+    const auto sample = static_cast<double>(value);
+    const double error = threshold_ > 0 && sample > threshold_ ? 1 : 0;
+    const Trend old = trend_.value_or(Trend{sample, 0, error});
+    const double distance = sample - old.mean;
+    trend_ = Trend{old.mean + weight_ * distance,
+                   (1 - weight_) * (old.variance + weight_ * distance * distance),
+                   old.error_rate + weight_ * (error - old.error_rate)};
+  }
+}
+
 void Samples::record(std::int64_t value, std::int64_t interval) {
   const std::scoped_lock hold(lock_);
-  if (!hdr_record_corrected_value(counts_, value, interval)) exceeds_++;
+  take(value, interval);
 }
 
 void Samples::record_since_last(std::int64_t now) {
   const std::scoped_lock hold(lock_);
-  if (last_ && !hdr_record_value(counts_, now - *last_)) exceeds_++;
+  if (last_) take(now - *last_, 0);
   last_ = now;
 }
 
@@ -34,11 +51,33 @@ void Samples::add(const Samples& other) {
   }
 }
 
+void Samples::subtract(const Samples& other) {
+  const auto theirs = other.buckets();
+  const std::scoped_lock hold(lock_);
+  for (const auto& [value, count] : theirs) {
+    if (value > counts_->highest_trackable_value) break;
+    hdr_record_values(counts_, value, -std::min(count, hdr_count_at_value(counts_, value)));
+  }
+  hdr_reset_internal_counters(counts_);
+}
+
+void Samples::follow_trend(double half_life, double threshold) {
+  const std::scoped_lock hold(lock_);
+  weight_ = 1 - std::exp2(-1 / half_life);
+  threshold_ = threshold;
+}
+
+Samples::Trend Samples::trend() const {
+  const std::scoped_lock hold(lock_);
+  return trend_.value_or(Trend{});
+}
+
 void Samples::reset() {
   const std::scoped_lock hold(lock_);
   hdr_reset(counts_);
   exceeds_ = 0;
   last_.reset();
+  trend_.reset();
 }
 
 Samples::Summary Samples::summary() const {
