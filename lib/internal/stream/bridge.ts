@@ -89,7 +89,8 @@ export class Bridge extends Duplex {
       done(cause);
       return;
     }
-    const complete = !this.readableAborted && !this.writableAborted;
+    const hasEnds = this.#sink !== undefined || this.#source !== undefined;
+    const complete = hasEnds && !this.readableAborted && !this.writableAborted;
     const error = cause || (complete ? null : new AbortError());
     this.#closed.hold((failure) => done(failure || error));
     if (error) for (const stream of this.#inner) destroyAny(stream, error);

@@ -109,7 +109,11 @@ function fromFunction(body: (source: unknown, options: object) => unknown, name:
     if (value === undefined || value === null) return;
     throw errors.ERR_INVALID_RETURN_VALUE('nully', 'body', value);
   });
-  consumed.catch((error) => duplex.destroy(error));
+  consumed.then(
+    // A consumer that leaves early will never ask for the next chunk.
+    () => duplex._writableState.finalCalled || duplex.destroy(),
+    (error) => duplex.destroy(error),
+  );
   duplex._final = (done) => {
     inlet.close(() => {});
     consumed.then(

@@ -101,6 +101,12 @@ test('Duplex.from() takes a pair, a promise, a blob and a consuming function', a
   assert.equal(got, 'all');
 });
 
+test('a consuming function that leaves early closes its stream', async () => {
+  const consumer = Duplex.from(async () => {});
+  consumer.write('unread');
+  await assert.rejects(finished(consumer), { code: 'ERR_STREAM_PREMATURE_CLOSE' });
+});
+
 test('map() keeps the order, and runs no more at once than it may', async () => {
   let [running, most] = [0, 0];
   async function slowly(n) {
