@@ -86,3 +86,7 @@ for (const [alias, name] of [
     },
   });
 }
+
+// So many additions leave Buffer a dictionary, which makes every `Buffer.from` and `instanceof
+// Buffer` a hash lookup. V8 gives it a shape again once it is enumerated as a prototype.
+for (const _ in Object.create(Buffer)) break;

@@ -9,6 +9,14 @@ test('the callback of end() on a destroyed stream is called', async () => {
   assert.equal(error.code, 'ERR_STREAM_DESTROYED');
 });
 
+test('params() takes effect on a stream that began with a large write', async () => {
+  const packer = zlib.createGzip();
+  packer.write(Buffer.alloc(20_000));
+  packer.params(0, zlib.constants.Z_DEFAULT_STRATEGY);
+  const { length } = Buffer.concat(await packer.end(Buffer.alloc(20_000)).toArray());
+  assert.ok(length > 20_000 && length < 20_500, `${length} bytes`);
+});
+
 test('tiny writes to a compressor share a turn of the loop', async () => {
   const packer = zlib.createGzip().resume();
   for (let row = 0; row < 1000; row++) packer.write(`row ${row}\n`);

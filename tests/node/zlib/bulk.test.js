@@ -87,6 +87,5 @@ test('the level can change in mid-stream', async () => {
   }
   packer.end(Buffer.alloc(LARGE));
   const packed = await output;
-  assert.ok(packed.length > LARGE / 2 && packed.length < LARGE + 500);
   assert.ok(zlib.gunzipSync(packed).equals(Buffer.alloc(3 * LARGE)));
 });
