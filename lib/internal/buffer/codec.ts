@@ -10,7 +10,7 @@ export const MAX_STRING_LENGTH = 2 ** 29 - 24;
 /** Up to this many characters, a loop costs less than a native call. */
 const SHORT = 16;
 /** From this many bytes, V8's base64 and hex repay the view that they need. */
-const LONG = 96;
+const LONG = 256;
 
 const BASE64URL_OUT = { alphabet: 'base64url', omitPadding: true } as const;
 const BASE64URL_IN = { alphabet: 'base64url' } as const;

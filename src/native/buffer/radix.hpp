@@ -1,6 +1,7 @@
 // Base64 and hexadecimal, read as leniently as Node reads them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -37,17 +38,22 @@ inline char* write_hex(Octets bytes, char* out) {
   return out;
 }
 
+// `out` has room for the padding, even if none is wanted.
 inline char* write_base64(Octets bytes, std::string_view alphabet, bool padded, char* out) {
-  auto write_group = [&](std::uint32_t group, std::size_t digits) {
-    for (std::size_t i = 0; i < digits; i++) *out++ = alphabet[group >> (18 - 6 * i) & 63];
+  auto write_group = [&](std::uint32_t group) {
+    *out++ = alphabet[group >> 18];
+    *out++ = alphabet[group >> 12 & 63];
+    *out++ = alphabet[group >> 6 & 63];
+    *out++ = alphabet[group & 63];
   };
   for (; bytes.size() >= 3; bytes = bytes.subspan(3)) {
-    write_group(bytes[0] << 16 | bytes[1] << 8 | bytes[2], 4);
+    write_group(bytes[0] << 16 | bytes[1] << 8 | bytes[2]);
   }
   if (bytes.empty()) return out;
-  write_group(bytes[0] << 16 | (bytes.size() > 1 ? bytes[1] << 8 : 0), bytes.size() + 1);
-  for (std::size_t i = bytes.size(); padded && i < 3; i++) *out++ = '=';
-  return out;
+  write_group(bytes[0] << 16 | (bytes.size() > 1 ? bytes[1] << 8 : 0));
+  char* digits_end = out - (3 - bytes.size());
+  std::fill(digits_end, out, '=');
+  return padded ? out : digits_end;
 }
 
 // The readers look at the low byte of each unit, stop when `out` is full, and return how much of

@@ -31,8 +31,9 @@ std::string_view take_until(std::string_view& text, char separator) {
 // A number that is too large saturates, since it is a number all the same.
 std::optional<std::uint64_t> whole_number(std::string_view digits, int base) {
   std::uint64_t value = UINT64_MAX;
-  const char* end = digits.data() + digits.size();
-  if (digits.empty() || std::from_chars(digits.data(), end, value, base).ptr != end) return {};
+  const char* start = std::to_address(digits.begin());
+  const char* end = start + digits.size();
+  if (digits.empty() || std::from_chars(start, end, value, base).ptr != end) return {};
   return value;
 }
 

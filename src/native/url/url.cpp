@@ -136,8 +136,8 @@ bool Url::assign_host(std::string_view text) {
 bool Url::assign_port(std::string_view digits) {
   if (digits.empty()) return true;
   std::uint16_t port = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, port);
+  const char* end = std::to_address(digits.end());
+  const auto [stop, error] = std::from_chars(std::to_address(digits.begin()), end, port);
   if (error != std::errc() || stop != end) return false;
   port_ = kind_ == Kind::network && port == default_port_ ? std::string() : std::to_string(port);
   return true;

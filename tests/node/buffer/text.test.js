@@ -6,7 +6,7 @@ const { test } = require('node:test');
 const { makeRandom } = require('../../support/random.js');
 
 const random = makeRandom();
-const LENGTHS = [0, 1, 2, 3, 15, 16, 17, 95, 96, 97, 127, 129, 257, 9000, 33000];
+const LENGTHS = [0, 1, 2, 3, 15, 16, 17, 127, 129, 255, 256, 257, 9000, 33000];
 const ALPHABETS = [
   'ab',
   'abcdefgé',
