@@ -5,9 +5,9 @@ import {
   currentContext,
   destroyed,
   type Resource,
-  runInScope,
 } from 'gyre:internal/context';
 import { type AddressInfo, fillAddress } from 'gyre:internal/net/address';
+import { settle } from 'gyre:internal/net/settle';
 import type { UdpEndpoint } from 'gyre:internal/net/sharing';
 import { EAGAIN, EINVAL, type Status } from 'gyre:internal/net/status';
 import { Request } from 'gyre:internal/request';
@@ -31,11 +31,7 @@ const hooks: Parameters<typeof native.makeSocket>[1] = {
   },
   sent(this: UdpHandle, outcome) {
     const request = this.sends.shift() as Request<number>;
-    try {
-      runInScope(request, request.settle, request, null, outcome);
-    } finally {
-      destroyed(request);
-    }
+    settle(request, outcome);
   },
   closed(this: UdpHandle) {
     destroyed(this);

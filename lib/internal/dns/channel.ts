@@ -1,18 +1,12 @@
 // One c-ares channel: its servers and its queries in flight. It is a Resolver's `_handle`.
 import * as check from 'gyre:internal/check';
-import {
-  type AsyncContext,
-  created,
-  currentContext,
-  destroyed,
-  type Resource,
-  runInScope,
-} from 'gyre:internal/context';
+import { type AsyncContext, created, currentContext, type Resource } from 'gyre:internal/context';
 import { dnsErrors, resolutionError } from 'gyre:internal/dns/errors';
 import { asciiName } from 'gyre:internal/dns/name';
 import { present, type RawRecord, type RecordType, recordTypes } from 'gyre:internal/dns/records';
 import { checkPort, isIP } from 'gyre:internal/net/address';
 import { netErrors } from 'gyre:internal/net/errors';
+import { settle } from 'gyre:internal/net/settle';
 import { isObserved, now, recordEntry } from 'gyre:internal/perf/feed';
 import { Request } from 'gyre:internal/request';
 import * as native from 'gyre:native/dns';
@@ -135,10 +129,6 @@ export class Channel implements Resource {
   #answer(id: number, code: string | undefined, records: RawRecord[]): void {
     const request = this.#queries.get(id) as Request<Reply>;
     this.#queries.delete(id);
-    try {
-      runInScope(request, request.settle, request, null, { code, records });
-    } finally {
-      destroyed(request);
-    }
+    settle(request, { code, records });
   }
 }

@@ -7,9 +7,9 @@ import {
   currentContext,
   destroyed,
   type Resource,
-  runInScope,
 } from 'gyre:internal/context';
 import { onStart } from 'gyre:internal/lazy';
+import { settle } from 'gyre:internal/net/settle';
 import type { Status } from 'gyre:internal/net/status';
 import { Request } from 'gyre:internal/request';
 import * as native from 'gyre:native/stream';
@@ -147,11 +147,7 @@ function completing(...kinds: string[]): (this: StreamHandle, status: Status) =>
     if (index < 0) return;
     const [request] = requests.splice(index, 1);
     if (requests.length === 0) this.requests = null;
-    try {
-      runInScope(request, request.settle, request, null, status);
-    } finally {
-      destroyed(request);
-    }
+    settle(request, status);
   };
 }
 
