@@ -172,6 +172,7 @@ void Runtime::exit(int status) {
     if (states_[slot]) states_[slot]->before_exit();
   }
   pool().lane(StandardLane::fs).wait_until_quiet(exit_patience);
+  restore_stdio();
   // Static destructors would race the pool's threads, and joining those could hang.
   std::fflush(nullptr);
   restore_stdio();

@@ -1,5 +1,6 @@
 // Terminals. The master side of a new pseudo-terminal stands in for one.
 const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { test } = require('node:test');
@@ -26,6 +27,24 @@ test('a terminal echoes what is typed', { skip: noTerminals }, async (t) => {
   assert.equal(input.setRawMode(true).isRaw, true);
   assert.equal(input.setRawMode(false).isRaw, false);
 });
+
+for (const ending of ['', 'process.exit()', 'process.kill(process.pid)']) {
+  test(`raw mode is undone after ${ending || 'the last callback'}`, { skip: noTerminals }, (t) => {
+    const fd = openTerminal();
+    t.after(() => fs.closeSync(fd));
+    const run = (file, ...args) => `${spawnSync(file, args, { stdio: [fd] }).stdout}`;
+    const before = run('stty', '-g');
+    const show = "require('child_process').execSync('stty -g', { stdio: 'inherit' })";
+    const during = run(
+      process.execPath,
+      '-e',
+      `process.stdin.setRawMode(true); ${show}; ${ending}`,
+    );
+    assert.match(during, /:/);
+    assert.notEqual(during, before);
+    assert.equal(run('stty', '-g'), before);
+  });
+}
 
 test('output knows its size and moves the cursor', { skip: noTerminals }, (t) => {
   const output = new tty.WriteStream(openTerminal());
