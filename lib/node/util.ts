@@ -11,15 +11,6 @@ import * as systemErrors from 'gyre:internal/util/system-errors';
 import { stripVTControlCharacters } from 'gyre:internal/util/text';
 import types from 'gyre:node/util/types';
 
-/** The named exports of a module, as properties that load it when they are first read. */
-function withLazy<Base extends object, Module, const Name extends keyof Module>(
-  base: Base,
-  module: () => Module,
-  ...names: Name[]
-): asserts base is Base & Pick<Module, Name> {
-  for (const name of names) defineLazy(base, name, () => module()[name]);
-}
-
 const util = {
   _errnoException: systemErrors.errnoException,
   _exceptionWithHostPort: systemErrors.exceptionWithHostPort,
@@ -55,58 +46,20 @@ const util = {
   transferableAbortSignal: notBuilt('util.transferableAbortSignal'),
 };
 
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/call-sites')),
-  'getCallSites',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/deep-equal')),
-  'isDeepStrictEqual',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/diff')),
-  'diff',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/inspect')),
-  'inspect',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/mime')),
-  'MIMEType',
-  'MIMEParams',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/pacing')),
-  'debounce',
-  'throttle',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/parse-args')),
-  'parseArgs',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/parse-env')),
-  'parseEnv',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:internal/util/style-text')),
-  'styleText',
-);
-withLazy(
-  util,
-  lazy(() => import('gyre:web/encoding')),
-  'TextDecoder',
-  'TextEncoder',
-);
+const ON_FIRST_USE: [module: () => object, ...names: string[]][] = [
+  [lazy(() => import('gyre:internal/util/call-sites')), 'getCallSites'],
+  [lazy(() => import('gyre:internal/util/deep-equal')), 'isDeepStrictEqual'],
+  [lazy(() => import('gyre:internal/util/diff')), 'diff'],
+  [lazy(() => import('gyre:internal/util/inspect')), 'inspect'],
+  [lazy(() => import('gyre:internal/util/mime')), 'MIMEType', 'MIMEParams'],
+  [lazy(() => import('gyre:internal/util/pacing')), 'debounce', 'throttle'],
+  [lazy(() => import('gyre:internal/util/parse-args')), 'parseArgs'],
+  [lazy(() => import('gyre:internal/util/parse-env')), 'parseEnv'],
+  [lazy(() => import('gyre:internal/util/style-text')), 'styleText'],
+  [lazy(() => import('gyre:web/encoding')), 'TextDecoder', 'TextEncoder'],
+];
+for (const [module, ...names] of ON_FIRST_USE) {
+  for (const name of names) defineLazy(util, name, () => Reflect.get(module(), name));
+}
 
 export default util;

@@ -209,7 +209,8 @@ export function prepareRun(options: RunOptions): (emit: Emit) => Promise<boolean
 
 export function run(options: RunOptions = {}): object {
   const start = prepareRun(options);
-  const setup = check.func('options.setup', options.setup ?? (() => {}));
+  const setup = options.setup ?? ((): void => {});
+  check.func('options.setup', setup);
   const events = new stream.Readable({ objectMode: true, read() {} });
   const emit: Emit = (type, data) => {
     events.emit(type, data);

@@ -2,6 +2,7 @@
 import { hasFlag } from 'gyre:internal/options';
 import { now } from 'gyre:internal/perf/feed';
 import { process } from 'gyre:internal/process/process';
+import { printError } from 'gyre:internal/process/stdio';
 import { type Emit, elapsed, testFailure } from 'gyre:internal/test/events';
 import { Recorder } from 'gyre:internal/test/recorder';
 import type { Selection } from 'gyre:internal/test/selection';
@@ -98,7 +99,7 @@ export class Session {
     );
     process.exitCode = 1;
     // Past the end there is no report left to put it in.
-    if (this.#ended) process.stderr.write(`${this.#warnings.pop()}\n`);
+    if (this.#ended) printError(`${this.#warnings.pop()}\n`);
   }
 
   #outOfWork(): void {

@@ -100,7 +100,8 @@ export class Unit {
     this.place = place;
     this.#body = body;
     this.#limits = checkedLimits(options);
-    this.#inheritedTimeout = this.#limits.timeout ?? (parent && parent.#inheritedTimeout);
+    this.#inheritedTimeout =
+      this.#limits.timeout ?? (parent ? parent.#inheritedTimeout : undefined);
     this.#concurrency = concurrencyOf(options.concurrency, parent ? parent.#concurrency : 1);
     this.skip = directive(options.skip);
     this.todo = directive(options.todo) ?? (parent?.todo && true);

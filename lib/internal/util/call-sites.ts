@@ -4,7 +4,7 @@ import { lazy } from 'gyre:internal/lazy';
 import { hasFlag } from 'gyre:internal/options';
 import * as native from 'gyre:native/util';
 
-const modules = lazy(() => import('gyre:node/module'));
+const sourceMaps = lazy(() => import('gyre:internal/modules/source-maps'));
 
 type Frame = ReturnType<typeof native.currentFrames>[number];
 interface Options {
@@ -12,7 +12,7 @@ interface Options {
 }
 
 function inOriginalSource(frame: Frame): Frame {
-  const map = modules().default.findSourceMap(frame.scriptName);
+  const map = sourceMaps().findSourceMap(frame.scriptName);
   const origin: { fileName?: string; lineNumber?: number; columnNumber?: number } =
     map?.findOrigin(frame.lineNumber, frame.columnNumber) ?? {};
   const {

@@ -7,7 +7,9 @@ import {
   type Key,
   type Kind,
   kindOf,
+  mapSize,
   type Properties,
+  setSize,
   typedArrayName,
   unbox,
 } from 'gyre:internal/util/kind';
@@ -35,12 +37,13 @@ const WELL_KNOWN = new Set<unknown>([
 /** Up to this depth, looking through the path for a cycle is quicker than keeping an index. */
 const SHORT_PATH = 32;
 
-function looselyEqual(actual: unknown, expected: unknown): boolean {
+export function looselyEqual(actual: unknown, expected: unknown): boolean {
   // biome-ignore lint/suspicious/noDoubleEquals: the legacy assertions are defined by it.
   return actual == expected || (Number.isNaN(actual) && Number.isNaN(expected));
 }
 
-function kindThroughProxy(value: object): Kind {
+function kindThroughProxy(value: object, tag: string): Kind {
+  if (tag === '[object Object]' && getPrototypeOf(value) === Object.prototype) return 'Object';
   const kind = kindOf(value);
   if (kind === 'Proxy' && Array.isArray(value)) return 'Array';
   if (kind !== 'Proxy' && kind !== 'Object') return kind;
@@ -101,9 +104,10 @@ class Comparison {
     }
     if (actual === expected) return true;
     if (this.#sense === 'strict' && !this.#sameClass(actual, expected)) return false;
-    const kind = kindThroughProxy(actual);
-    if (kind !== kindThroughProxy(expected)) return false;
-    if (objectToString.call(actual) !== objectToString.call(expected)) return false;
+    const tag = objectToString.call(actual);
+    if (tag !== objectToString.call(expected)) return false;
+    const kind = kindThroughProxy(actual, tag);
+    if (kind !== kindThroughProxy(expected, tag)) return false;
     return this.#path.length < SHORT_PATH
       ? this.#onShortPath(actual, expected, kind)
       : this.#onDeepPath(actual, expected, kind);
@@ -267,23 +271,31 @@ class Comparison {
   }
 
   #collections(actual: Set<unknown>, expected: Set<unknown>, kind: 'Map' | 'Set'): boolean {
-    const entriesOf = (value: object): Map<unknown, unknown> =>
-      new Map((kind === 'Map' ? Map : Set).prototype.entries.call(value));
-    const spare = entriesOf(actual);
-    const wanted = entriesOf(expected);
-    if (!this.#sizesAgree(spare.size, wanted.size)) return false;
-    const match = (entry: [unknown, unknown], other: [unknown, unknown]): boolean =>
-      this.equal(entry[0], other[0]) && (kind === 'Set' || this.equal(entry[1], other[1]));
+    const sizeOf = kind === 'Map' ? mapSize : setSize;
+    if (!this.#sizesAgree(sizeOf(actual), sizeOf(expected))) return false;
+    const { entries, has } = (kind === 'Map' ? Map : Set).prototype;
+    const valuesAgree = (value: unknown, wanted: unknown): boolean =>
+      kind === 'Set' || this.equal(value, wanted);
 
     // Keys that are the very same need no search.
-    for (const [key, value] of wanted) {
-      const searchable = isObject(key) || this.#sense === 'loose';
-      if (spare.has(key) && (kind === 'Set' || this.equal(spare.get(key), value))) {
-        spare.delete(key);
-        wanted.delete(key);
-      } else if (!searchable) return false;
+    const unmatched: [unknown, unknown][] = [];
+    for (const [key, value] of entries.call(expected)) {
+      const shared = has.call(actual, key);
+      if (shared && (kind === 'Set' || this.equal(Map.prototype.get.call(actual, key), value)))
+        continue;
+      if (!isObject(key) && this.#sense !== 'loose') return false;
+      unmatched.push([key, value]);
     }
-    return this.#pairUp([...spare], [...wanted], match);
+    if (unmatched.length === 0) return true;
+    const sought = new Map(unmatched);
+    const spare = [...entries.call(actual)].filter(
+      ([key]) => sought.has(key) || !has.call(expected, key),
+    );
+    return this.#pairUp(
+      spare,
+      unmatched,
+      (entry, wanted) => this.equal(entry[0], wanted[0]) && valuesAgree(entry[1], wanted[1]),
+    );
   }
 
   /**
@@ -321,5 +333,3 @@ export function isDeepStrictEqual(
 ): boolean {
   return deepEqual(actual, expected, skipPrototype ? 'shape' : 'strict');
 }
-
-export { looselyEqual };

@@ -38,7 +38,7 @@ export function kindOf(value: object): Kind {
 }
 
 /** A getter of a built-in prototype, as a function of the object to read. */
-export function intrinsicGetter<T>(prototype: object, name: Key): (target: unknown) => T {
+function intrinsicGetter<T>(prototype: object, name: Key): (target: unknown) => T {
   const descriptor = Object.getOwnPropertyDescriptor(prototype, name);
   return Function.prototype.call.bind(descriptor?.get as () => T);
 }
@@ -51,6 +51,8 @@ export const typedArrayName = intrinsicGetter<string | undefined>(
   Symbol.toStringTag,
 );
 export const typedArrayLength = intrinsicGetter<number>(typedArrayPrototype, 'length');
+export const mapSize = intrinsicGetter<number>(Map.prototype, 'size');
+export const setSize = intrinsicGetter<number>(Set.prototype, 'size');
 
 const WRAPPERS = { Number, String, Boolean, BigInt, Symbol };
 export type BoxKind = keyof typeof WRAPPERS;
@@ -63,11 +65,11 @@ export function isObject(value: unknown): value is Properties {
   return typeof value === 'object' && value !== null;
 }
 
-const { propertyIsEnumerable } = Object.prototype;
+const enumerates = Object.prototype.propertyIsEnumerable;
 const { keys, getOwnPropertySymbols } = Object;
 
 export function isEnumerable(target: object, key: PropertyKey): boolean {
-  return propertyIsEnumerable.call(target, key);
+  return enumerates.call(target, key);
 }
 
 /** Strings, then symbols. */

@@ -74,10 +74,11 @@ function checkedOption(name: string, given: Option): Option {
   }
   if ('multiple' in option) check.boolean(`${path}.multiple`, option.multiple);
   if (option.default === undefined) return option;
-  if (!option.multiple) check[type](`${path}.default`, option.default);
+  const checkValue = type === 'string' ? check.string : check.boolean;
+  if (!option.multiple) checkValue(`${path}.default`, option.default);
   else {
     const defaults: unknown[] = check.array(`${path}.default`, option.default);
-    for (const [i, item] of defaults.entries()) check[type](`${path}.default[${i}]`, item);
+    for (const [i, item] of defaults.entries()) checkValue(`${path}.default[${i}]`, item);
   }
   return option;
 }

@@ -74,10 +74,7 @@ export function callbackify(original: Promising): (...args: unknown[]) => void {
     // From a tick, an exception in the callback is uncaught, and not a rejection.
     Reflect.apply(original, this, args).then(
       (value) => nextTick(callback, null, value),
-      (reason) =>
-        nextTick(function callbackifyOnRejected() {
-          callback(reason || errors.ERR_FALSY_VALUE_REJECTION(reason));
-        }),
+      (reason) => nextTick(callback, reason || errors.ERR_FALSY_VALUE_REJECTION(reason)),
     );
   }
   const descriptors = descriptorsOf(original);

@@ -65,8 +65,8 @@ test('timers fire in order as the clock is moved, and Date follows', (t) => {
   t.mock.timers.tick(30);
   assert.deepStrictEqual(fired, ['interval', 'interval', 'timeout', 'interval']);
   assert.deepStrictEqual(
-    [Date.now(), new Date().getTime(), new Date(5).getTime()],
-    [1060, 1060, 5],
+    [Date.now(), new Date(), new Date(5)],
+    [1060, new Date(1060), new Date('1970-01-01T00:00:00.005Z')],
   );
 });
 

@@ -79,17 +79,16 @@ test('MIMEType normalises what it parses and refuses what it cannot write', () =
 
 test('diff keeps a longest common subsequence and rebuilds both sides', () => {
   const random = makeRandom();
-  const common = (a, b) =>
-    a
-      .reduce(
-        (above, x) =>
-          b.reduce(
-            (row, y, j) => [...row, x === y ? above[j] + 1 : Math.max(row[j], above[j + 1])],
-            [0],
-          ),
-        Array(b.length + 1).fill(0),
-      )
-      .at(-1);
+  function common(a, b) {
+    let above = Array(b.length + 1).fill(0);
+    for (const x of a) {
+      const row = [0];
+      for (const [j, y] of b.entries())
+        row.push(x === y ? above[j] + 1 : Math.max(row[j], above[j + 1]));
+      above = row;
+    }
+    return above.at(-1);
+  }
   for (let round = 0; round < 200; round++) {
     const [a, b] = random.array(2, () =>
       random.array(random.integer(0, 12), () => random.pick('xyz')),

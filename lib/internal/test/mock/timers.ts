@@ -18,7 +18,7 @@ interface WaitOptions {
 
 function delayOf(given: unknown): number {
   const delay = Number(given);
-  return delay > MAX_DELAY ? 1 : delay > 0 ? delay : 0;
+  return delay > MAX_DELAY ? 1 : Math.max(delay || 0, 0);
 }
 
 const aborted = (signal: AbortSignal): Error => new AbortError(undefined, { cause: signal.reason });

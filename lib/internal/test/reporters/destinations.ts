@@ -14,6 +14,7 @@ import { wantsColor } from 'gyre:internal/util/color-support';
 
 const fs = lazy(() => import('gyre:node/fs'));
 const stream = lazy(() => import('gyre:node/stream'));
+const composing = lazy(() => import('gyre:internal/stream/compose'));
 const dot = lazy(() => import('gyre:internal/test/reporters/dot'));
 const junit = lazy(() => import('gyre:internal/test/reporters/junit'));
 const tap = lazy(() => import('gyre:internal/test/reporters/tap'));
@@ -41,7 +42,8 @@ function writerTo(destination: string): Write {
 
 /** A module whose default export is a generator function, a stream, or a class of streams. */
 function customReporter(specifier: string, write: Write): Reporter {
-  const { Readable, compose } = stream().default;
+  const { Readable } = stream().default;
+  const { compose } = composing();
   const events = new Readable({ objectMode: true, read() {} });
   async function connect(): Promise<void> {
     const exported = (await importFile(specifier)).default as {

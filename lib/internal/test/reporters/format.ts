@@ -44,7 +44,10 @@ export function resultLine(data: EventData, colors: boolean): string {
   return `${tinted(`${symbol} ${name}`, color, colors)}${time}${directiveOf(data)}\n`;
 }
 
+/** The frames of the runner itself say nothing of a test. The last may end with an opening brace. */
+const RUNNER_FRAME = /\n[^\n]* at [^\n]*node:internal\/test\/[^\n ]*/g;
+
 export function failureText(data: EventData, colors: boolean): string {
   const cause = data.details?.error && causeOf(data.details.error);
-  return `${resultLine(data, colors)}${indented(inspect(cause, { colors, breakLength: Infinity }), '  ')}\n`;
+  return `${resultLine(data, colors)}${indented(inspect(cause, { colors, breakLength: Infinity }).replace(RUNNER_FRAME, ''), '  ')}\n`;
 }

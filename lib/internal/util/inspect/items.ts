@@ -60,7 +60,7 @@ export function ofTypedArray(array: TypedArray, printer: Printer): string[] {
     entries.push(slot(key, primitiveText(array[key], settings, 0), printer));
   }
   // The elements have already said what the buffer holds.
-  const size = slot('byteLength', primitiveText(array.buffer.byteLength, settings, 0), printer);
+  const size = `[byteLength]: ${primitiveText(array.buffer.byteLength, settings, 0)}`;
   return [...entries, slot('buffer', `${native.makerName(array.buffer)} { ${size} }`, printer)];
 }
 

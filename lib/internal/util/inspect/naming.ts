@@ -36,6 +36,7 @@ function isInstance(value: object, maker: NewableFunction): boolean {
 
 /** The name of the nearest named class that the value is an instance of. */
 export function className(value: object): string | undefined {
+  if (getPrototypeOf(value) === Object.prototype && !hasOwn(value, 'constructor')) return 'Object';
   for (let link: object | null = value; link !== null; link = getPrototypeOf(link)) {
     const maker = ownClass(link);
     if (maker !== undefined && maker.name !== '' && isInstance(value, maker))

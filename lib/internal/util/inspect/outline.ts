@@ -7,10 +7,11 @@ import type { Printer } from 'gyre:internal/util/inspect/printer';
 import {
   type BoxKind,
   enumerableKeys,
-  intrinsicGetter,
   type Key,
   type Kind,
   kindOf,
+  mapSize,
+  setSize,
   typedArrayLength,
   typedArrayName,
   unbox,
@@ -34,9 +35,6 @@ export interface Outline {
   /** Past the depth asked for, the head stands for the object. */
   showsWhenDeep?: boolean;
 }
-
-const mapSize = intrinsicGetter<number>(Map.prototype, 'size');
-const setSize = intrinsicGetter<number>(Set.prototype, 'size');
 
 function functionHead(value: CallableFunction, name: Name): string {
   const source = Function.prototype.toString.call(value);
@@ -126,6 +124,9 @@ const ITERABLE_KINDS: Kind[] = ['Array', 'TypedArray', 'Map', 'Set', 'MapIterato
 
 /** An object whose prototype disowns its kind is shown as the prototype says. */
 function apparentKind(value: object, name: Name): Kind {
+  // The commonest case, and the one for which V8 has the most to rule out.
+  if (name.maker === 'Object' && typeof value === 'object' && !(Symbol.iterator in value))
+    return 'Object';
   const kind = kindOf(value);
   if (kind === 'Function' || kind === 'Arguments' || name.maker === null) return kind;
   if (ITERABLE_KINDS.includes(kind)) return Symbol.iterator in value ? kind : 'Object';

@@ -5,6 +5,7 @@ import type { Key } from 'gyre:internal/util/kind';
 import { counted } from 'gyre:internal/util/text';
 
 const NEEDS_ESCAPE = /[\p{Cc}\p{Cs}\\']/gu;
+const PLAIN_ASCII = /^[ -&(-[\]-~]*$/;
 const SHORT_ESCAPES: Record<string, string | undefined> = {
   '\b': '\\b',
   '\t': '\\t',
@@ -25,6 +26,7 @@ function escapeUnit(unit: string): string {
 
 /** In whichever quotes need no escaping. */
 export function quoted(text: string): string {
+  if (PLAIN_ASCII.test(text)) return `'${text}'`;
   if (text.includes("'")) {
     const mark = !text.includes('"') ? '"' : /`|\$\{/.test(text) ? undefined : '`';
     if (mark !== undefined) {

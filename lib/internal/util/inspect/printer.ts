@@ -16,6 +16,7 @@ import {
 import { type Outline, outlineOf } from 'gyre:internal/util/inspect/outline';
 import { keyText, primitiveText } from 'gyre:internal/util/inspect/primitive';
 import { isObject, type Key, type Properties } from 'gyre:internal/util/kind';
+import { displayWidth } from 'gyre:internal/util/text';
 import * as native from 'gyre:native/util';
 
 const { getOwnPropertyDescriptor, getPrototypeOf } = Object;
@@ -197,7 +198,9 @@ export class Printer {
     let rows: string[] | undefined;
     if (outline.isList && typeof compact === 'number' && compact >= 1) {
       rows = inColumns(block.entries, this.settings, this.indent, () =>
-        entries.every((_, i) => ['number', 'bigint'].includes(typeof (value as unknown[])[i])),
+        block.entries.every((_, i) =>
+          ['number', 'bigint'].includes(typeof (value as unknown[])[i]),
+        ),
       );
     }
     return rows === undefined
@@ -217,7 +220,7 @@ export class Printer {
     const name = keyText(key, descriptor.enumerable !== false, stylize);
     const packed = compact === true && descriptor.value !== undefined && !Array.isArray(owner);
     const text = this.content(owner, descriptor, level, packed ? 3 : 2);
-    const onNextLine = packed && text.length > breakLength;
+    const onNextLine = packed && displayWidth(text) > breakLength;
     return `${name}:${onNextLine ? `\n${' '.repeat(this.indent + 3)}` : ' '}${text}`;
   }
 

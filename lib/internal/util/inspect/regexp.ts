@@ -78,7 +78,7 @@ export function highlightRegExp(text: string): string {
   const start = text.indexOf('/') + 1;
   const source = text.slice(start, end);
   let depth = 1;
-  let inClass = false;
+  let rules = OUTSIDE_CLASS;
   const tint = (parts: Parts): string =>
     parts
       .map(([part, offset]) =>
@@ -88,13 +88,13 @@ export function highlightRegExp(text: string): string {
 
   let result = text.slice(0, start - 1) + tint([['/', -1]]);
   for (let at = 0; at < source.length; ) {
-    for (const rule of inClass ? IN_CLASS : OUTSIDE_CLASS) {
+    for (const rule of rules) {
       rule.pattern.lastIndex = at;
       const match = rule.pattern.exec(source);
       if (match === null) continue;
       result += tint(rule.parts(match));
       depth += rule.nest ?? 0;
-      inClass = rule.inClass ?? inClass;
+      if (rule.inClass !== undefined) rules = rule.inClass ? IN_CLASS : OUTSIDE_CLASS;
       at += match[0].length;
       break;
     }
