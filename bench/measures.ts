@@ -9,7 +9,12 @@ export interface Measure {
   take(command: string[]): number | Promise<number>;
 }
 
-const env = { ...process.env, NODE_ENV: 'production', DENO_NO_UPDATE_CHECK: '1', DO_NOT_TRACK: '1' };
+const env = {
+  ...process.env,
+  NODE_ENV: 'production',
+  DENO_NO_UPDATE_CHECK: '1',
+  DO_NOT_TRACK: '1',
+};
 const CLOCK_TICKS_PER_SECOND = 100; // USER_HZ, on every architecture that V8 supports.
 
 export function median(samples: number[]): number {

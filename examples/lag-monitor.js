@@ -12,5 +12,7 @@ setTimeout(() => {
 }, 100);
 
 function report() {
-  console.log(`p50 ${inMs(delay.percentile(50))} ms, p99 ${inMs(delay.percentile(99))} ms, max ${inMs(delay.max)} ms`);
+  console.log(
+    `p50 ${inMs(delay.percentile(50))} ms, p99 ${inMs(delay.percentile(99))} ms, max ${inMs(delay.max)} ms`,
+  );
 }

@@ -9,7 +9,9 @@ setTimeout(() => {
   fs.stat(__filename, inPoll);
 }, 1);
 Promise.resolve().then(() => say(3, 'microtasks: promises, once no tick is left'));
-process.nextTick(() => say(2, 'ticks: process.nextTick, as soon as the script or a callback returns'));
+process.nextTick(() =>
+  say(2, 'ticks: process.nextTick, as soon as the script or a callback returns'),
+);
 say(1, 'the script itself');
 
 function inPoll() {

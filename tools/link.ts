@@ -21,7 +21,11 @@ function fail(message: string): never {
   process.exit(1);
 }
 
-async function add(name: string, file: string, link: () => Linked | Promise<Linked>): Promise<void> {
+async function add(
+  name: string,
+  file: string,
+  link: () => Linked | Promise<Linked>,
+): Promise<void> {
   const stamp = `${linkerStamp} ${modified(file)}`;
   try {
     modules.set(name, cache[name]?.stamp === stamp ? cache[name] : { ...(await link()), stamp });

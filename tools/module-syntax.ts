@@ -28,7 +28,10 @@ function pairs(list: string): [string, string][] {
 }
 
 export function asciiOnly(text: string): string {
-  return text.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(
+    /[^\0-~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 export function linkModule(source: string, filename: string): Linked {

@@ -72,7 +72,9 @@ export function view(name: string, value: unknown): ArrayBufferView {
 
 export function oneOf<const T>(name: string, value: unknown, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
-  const spelled = choices.map((choice) => (typeof choice === 'string' ? `'${choice}'` : `${choice}`));
+  const spelled = choices.map((choice) =>
+    typeof choice === 'string' ? `'${choice}'` : `${choice}`,
+  );
   throw errors.ERR_INVALID_ARG_VALUE(name, value, `must be one of: ${spelled.join(', ')}`);
 }
 

@@ -28,24 +28,72 @@ Object.assign(globalThis, {
   queueMicrotask,
 });
 
-expose(lazy(() => import('gyre:internal/process/process')), ['process']);
-expose(lazy(() => import('gyre:internal/console/global')), ['console']);
-expose(lazy(() => import('gyre:internal/buffer/buffer')), ['Buffer']);
-expose(lazy(() => import('gyre:web/abort')), ['AbortController', 'AbortSignal']);
-expose(lazy(() => import('gyre:web/dom-exception')), ['DOMException', 'QuotaExceededError']);
-expose(lazy(() => import('gyre:web/event')), ['Event', 'CustomEvent']);
-expose(lazy(() => import('gyre:web/event-target')), ['EventTarget']);
+expose(
+  lazy(() => import('gyre:internal/process/process')),
+  ['process'],
+);
+expose(
+  lazy(() => import('gyre:internal/console/global')),
+  ['console'],
+);
+expose(
+  lazy(() => import('gyre:internal/buffer/buffer')),
+  ['Buffer'],
+);
+expose(
+  lazy(() => import('gyre:web/abort')),
+  ['AbortController', 'AbortSignal'],
+);
+expose(
+  lazy(() => import('gyre:web/dom-exception')),
+  ['DOMException', 'QuotaExceededError'],
+);
+expose(
+  lazy(() => import('gyre:web/event')),
+  ['Event', 'CustomEvent'],
+);
+expose(
+  lazy(() => import('gyre:web/event-target')),
+  ['EventTarget'],
+);
 for (const [name, value] of Object.entries({ URL, URLSearchParams, URLPattern })) {
   Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
 }
-expose(lazy(() => import('gyre:web/encoding')), ['TextEncoder', 'TextDecoder']);
-expose(lazy(() => import('gyre:web/blob')), ['Blob', 'File']);
-expose(lazy(() => import('gyre:web/navigator')), ['Navigator'], ['navigator']);
-expose(lazy(() => import('gyre:internal/buffer/base64')), [], ['atob', 'btoa']);
-expose(lazy(() => import('gyre:internal/perf/performance')), ['Performance'], ['performance']);
-expose(lazy(() => import('gyre:internal/perf/entries')), ['PerformanceEntry', 'PerformanceMark', 'PerformanceMeasure']);
-expose(lazy(() => import('gyre:internal/perf/observer')), ['PerformanceObserver', 'PerformanceObserverEntryList']);
-expose(lazy(() => import('gyre:internal/perf/resource-timing')), ['PerformanceResourceTiming']);
+expose(
+  lazy(() => import('gyre:web/encoding')),
+  ['TextEncoder', 'TextDecoder'],
+);
+expose(
+  lazy(() => import('gyre:web/blob')),
+  ['Blob', 'File'],
+);
+expose(
+  lazy(() => import('gyre:web/navigator')),
+  ['Navigator'],
+  ['navigator'],
+);
+expose(
+  lazy(() => import('gyre:internal/buffer/base64')),
+  [],
+  ['atob', 'btoa'],
+);
+expose(
+  lazy(() => import('gyre:internal/perf/performance')),
+  ['Performance'],
+  ['performance'],
+);
+expose(
+  lazy(() => import('gyre:internal/perf/entries')),
+  ['PerformanceEntry', 'PerformanceMark', 'PerformanceMeasure'],
+);
+expose(
+  lazy(() => import('gyre:internal/perf/observer')),
+  ['PerformanceObserver', 'PerformanceObserverEntryList'],
+);
+expose(
+  lazy(() => import('gyre:internal/perf/resource-timing')),
+  ['PerformanceResourceTiming'],
+);
 expose(
   lazy(() => import('gyre:web/streams/standard')),
   [
@@ -64,11 +112,25 @@ expose(
     'WritableStreamDefaultWriter',
   ],
 );
-expose(lazy(() => import('gyre:web/streams/text')), ['TextDecoderStream', 'TextEncoderStream']);
-expose(lazy(() => import('gyre:web/streams/compression')), ['CompressionStream', 'DecompressionStream']);
+expose(
+  lazy(() => import('gyre:web/streams/text')),
+  ['TextDecoderStream', 'TextEncoderStream'],
+);
+expose(
+  lazy(() => import('gyre:web/streams/compression')),
+  ['CompressionStream', 'DecompressionStream'],
+);
 
 const fetching = lazy(() => import('gyre:web/fetch'));
-expose(fetching, ['CloseEvent', 'FormData', 'Headers', 'MessageEvent', 'Request', 'Response', 'WebSocket']);
+expose(fetching, [
+  'CloseEvent',
+  'FormData',
+  'Headers',
+  'MessageEvent',
+  'Request',
+  'Response',
+  'WebSocket',
+]);
 Object.assign(globalThis, {
   // Packages test for it far more often than they call it.
   fetch(input: string, init: object | undefined = undefined): Promise<unknown> {

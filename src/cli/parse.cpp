@@ -24,7 +24,8 @@ std::expected<std::vector<std::string>, std::string> split(std::string_view text
     } else if (text[at] == '"') {
       quoted = !quoted;
     } else {
-      if (text[at] == '\\' && quoted && ++at == text.size()) return std::unexpected("invalid escape");
+      if (text[at] == '\\' && quoted && ++at == text.size())
+        return std::unexpected("invalid escape");
       if (!in_word) words.emplace_back();
       in_word = true;
       words.back() += text[at];
@@ -84,7 +85,8 @@ Parsed take_variable(const char* variable, Launch& launch) {
                            split_words.error() + ")");
   }
   for (Words words = *split_words; !words.empty() && is_flag(words.front());) {
-    if (words.front() == "--") return std::unexpected(std::string("-- is not allowed in ") + variable);
+    if (words.front() == "--")
+      return std::unexpected(std::string("-- is not allowed in ") + variable);
     if (Parsed taken = take_flag(words, variable, launch); !taken) return taken;
   }
   return {};

@@ -90,7 +90,8 @@ std::string make_snapshot(Engine& engine, Loop& loop) {
   return {blob.data, static_cast<std::size_t>(blob.raw_size)};
 }
 
-// A cache refers to the read-only heap of a snapshot, so it is made by an isolate that has that one.
+// A cache refers to the read-only heap of a snapshot, so it is made by an isolate that has that
+// one.
 void add_code_caches(Engine& engine, Loop& loop, std::map<std::string, std::string>& entries) {
   Runtime runtime(engine, loop, {});
   v8::Isolate* isolate = runtime.isolate();
@@ -126,7 +127,8 @@ void add_code_caches(Engine& engine, Loop& loop, std::map<std::string, std::stri
   Platform platform(*loop, pool);
   Library library(sources);
   Engine engine{platform, pool, library};
-  library.use_snapshot(entries[std::string(Library::snapshot_entry)] = make_snapshot(engine, *loop));
+  library.use_snapshot(entries[std::string(Library::snapshot_entry)] =
+                           make_snapshot(engine, *loop));
   add_code_caches(engine, *loop, entries);
   write_file(out, write_archive(entries));
   std::_Exit(0);  // V8 is still using the platform.

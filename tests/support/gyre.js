@@ -17,7 +17,10 @@ function run(args, env = {}) {
 
 /** Starts a program that runs until the test ends, and gives its first line of output. */
 async function start(t, command, args, env = {}) {
-  const child = spawn(command, args, { ...settingsWith(env), stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(command, args, {
+    ...settingsWith(env),
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const exited = once(child, 'exit');
   t.after(() => {
     child.kill('SIGKILL');

@@ -29,6 +29,7 @@ async function ask(port, options = {}, body = undefined) {
   return Object.assign(response, { text: await text(response) });
 }
 
-const get = (target, ...lines) => [`GET ${target} HTTP/1.1`, 'Host: a', ...lines, '', ''].join('\r\n');
+const get = (target, ...lines) =>
+  [`GET ${target} HTTP/1.1`, 'Host: a', ...lines, '', ''].join('\r\n');
 
 module.exports = { ask, connect, exchange, get, serve };

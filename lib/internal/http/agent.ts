@@ -66,11 +66,24 @@ class Shape extends EventEmitter {
 
   getName({ host, port, localAddress, family, socketPath }: RequestOptions = {}): string {
     const origin = `${host || 'localhost'}:${port || ''}:${localAddress || ''}`;
-    return origin + (family === 4 || family === 6 ? `:${family}` : '') + (socketPath ? `:${socketPath}` : '');
+    return (
+      origin +
+      (family === 4 || family === 6 ? `:${family}` : '') +
+      (socketPath ? `:${socketPath}` : '')
+    );
   }
 
-  addRequest(request: ClientRequest, to: RequestOptions | string, port?: number, localAddress?: string): void {
-    const options = settle(this, request, typeof to === 'string' ? { host: to, port, localAddress } : to);
+  addRequest(
+    request: ClientRequest,
+    to: RequestOptions | string,
+    port?: number,
+    localAddress?: string,
+  ): void {
+    const options = settle(
+      this,
+      request,
+      typeof to === 'string' ? { host: to, port, localAddress } : to,
+    );
     const name = this.getName(options);
     const idle = takeIdle(this, name);
     const open = (this.sockets[name]?.length ?? 0) + (this.freeSockets[name]?.length ?? 0);
@@ -115,7 +128,9 @@ class Shape extends EventEmitter {
     remove(this.sockets, name, socket);
     if (!socket.writable) remove(this.freeSockets, name, socket);
     // Another origin's request can be waiting only for maxTotalSockets.
-    const starved = this.requests[name] ? name : Object.keys(this.requests).find((other) => !this.sockets[other]);
+    const starved = this.requests[name]
+      ? name
+      : Object.keys(this.requests).find((other) => !this.sockets[other]);
     const request = starved === undefined ? undefined : this.requests[starved]?.[0];
     if (starved === undefined || request === undefined) return;
     const wanted = waiting.get(request)?.options ?? options;
@@ -156,7 +171,10 @@ function settle(agent: Shape, request: ClientRequest, given: RequestOptions): Ag
   const options: AgentOptions = { ...given, ...agent.options };
   if (options.socketPath) options.path = options.socketPath;
   if (!options.servername && options.servername !== '') {
-    const host = check.string('options.headers.host', request.getHeader?.('host') || options.host || '');
+    const host = check.string(
+      'options.headers.host',
+      request.getHeader?.('host') || options.host || '',
+    );
     const name = /^\[(.*)\]/.exec(host)?.[1] ?? (net.isIP(host) ? host : host.split(':', 1)[0]);
     options.servername = net.isIP(name) ? '' : name;
   }
@@ -175,7 +193,8 @@ function takeIdle(agent: Shape, name: string): Wire | undefined {
 function lend(agent: Shape, socket: Wire, request: ClientRequest): void {
   request.onSocket(socket);
   const { timeout } = request;
-  if (timeout !== undefined && timeout !== (agent.options.timeout || 0)) socket.setTimeout?.(timeout);
+  if (timeout !== undefined && timeout !== (agent.options.timeout || 0))
+    socket.setTimeout?.(timeout);
 }
 
 function adopt(agent: Shape, socket: Wire, name: string, options: AgentOptions): void {

@@ -96,7 +96,13 @@ export function write(
   }
   const size = state.chunked ? sizeOf(chunk, encoding) : 0;
   const before = takeHead(state) + (size > 0 ? `${size.toString(16)}\r\n` : '');
-  return transmitFramed(message, state, [before, chunk, size > 0 ? '\r\n' : ''], encoding, callback);
+  return transmitFramed(
+    message,
+    state,
+    [before, chunk, size > 0 ? '\r\n' : ''],
+    encoding,
+    callback,
+  );
 }
 
 function endAgain(message: OutgoingMessage, state: Sending, chunk: unknown, callback?: Done): void {
@@ -122,7 +128,10 @@ function sendLast(
   let after = '';
   if (state.chunked && state.hasBody) {
     if (size > 0) before += `${size.toString(16)}\r\n`;
-    after = size > 0 && state.trailer === '' ? '\r\n0\r\n\r\n' : `${size > 0 ? '\r\n' : ''}0\r\n${state.trailer}\r\n`;
+    after =
+      size > 0 && state.trailer === ''
+        ? '\r\n0\r\n\r\n'
+        : `${size > 0 ? '\r\n' : ''}0\r\n${state.trailer}\r\n`;
   }
   const isUtf8 = !encoding || encoding === 'utf8' || typeof body !== 'string';
   const left = isUtf8 ? sendDirectly(message, state, before, body, after) : undefined;

@@ -1,6 +1,12 @@
 // A request's time on a socket: reading the response, and then giving the socket back or up.
 import { Buffer } from 'gyre:internal/buffer/buffer';
-import { created, currentContext, destroyed, type Resource, runInScope } from 'gyre:internal/context';
+import {
+  created,
+  currentContext,
+  destroyed,
+  type Resource,
+  runInScope,
+} from 'gyre:internal/context';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import type { Listener } from 'gyre:internal/events/emitter';
 import type { ClientRequest } from 'gyre:internal/http/client-request';
@@ -141,7 +147,13 @@ export class ClientExchange extends Reader implements incoming.Source, Resource 
     const { headers, rawHeaders } = response;
     const version = { httpVersion, httpVersionMajor, httpVersionMinor };
     if (statusCode === 100) this.settings.emit('continue');
-    this.settings.emit('information', { statusCode, statusMessage, ...version, headers, rawHeaders });
+    this.settings.emit('information', {
+      statusCode,
+      statusMessage,
+      ...version,
+      headers,
+      rawHeaders,
+    });
   }
 
   private announceResponse(response: Response, facts: Facts): void {

@@ -17,7 +17,10 @@ export interface RequestOptions extends ParserSettings {
   _defaultAgent?: Agent;
   agent?: Agent | false | null;
   auth?: string;
-  createConnection?(options: RequestOptions, done: (error: Error | null, socket?: Wire) => void): Wire | undefined;
+  createConnection?(
+    options: RequestOptions,
+    done: (error: Error | null, socket?: Wire) => void,
+  ): Wire | undefined;
   defaultPort?: number | string;
   family?: number;
   headers?: GivenHeaders;
@@ -82,7 +85,11 @@ export function chooseAgent(options: RequestOptions, usual: Agent): Agent | unde
     return typeof options.createConnection === 'function' ? undefined : usual;
   }
   if (typeof agent.addRequest === 'function') return agent;
-  throw errors.ERR_INVALID_ARG_TYPE('options.agent', ['Agent-like Object', 'undefined', 'false'], agent);
+  throw errors.ERR_INVALID_ARG_TYPE(
+    'options.agent',
+    ['Agent-like Object', 'undefined', 'false'],
+    agent,
+  );
 }
 
 export function hostHeader(host: string, port: number | string, defaultPort: unknown): string {

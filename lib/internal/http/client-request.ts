@@ -5,7 +5,11 @@ import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import type { Listener } from 'gyre:internal/events/emitter';
 import { type Agent, global } from 'gyre:internal/http/agent';
-import { abandonBeforeStart, ClientExchange, failRequest } from 'gyre:internal/http/client-exchange';
+import {
+  abandonBeforeStart,
+  ClientExchange,
+  failRequest,
+} from 'gyre:internal/http/client-exchange';
 import * as given from 'gyre:internal/http/client-options';
 import { compose, type GivenHeaders } from 'gyre:internal/http/compose';
 import { httpErrors } from 'gyre:internal/http/errors';
@@ -136,13 +140,15 @@ function composeHead(request: Shape, headers?: GivenHeaders): void {
 function setFirstHeaders(request: Shape, options: given.RequestOptions, host: string): void {
   const { headers, auth, setDefaultHeaders = true, setHost = setDefaultHeaders } = options;
   if (!setDefaultHeaders) {
-    for (const name of ['connection', 'content-length', 'transfer-encoding']) request.removeHeader(name);
+    for (const name of ['connection', 'content-length', 'transfer-encoding'])
+      request.removeHeader(name);
   }
   if (Array.isArray(headers)) {
     composeHead(request, headers);
     return;
   }
-  for (const [name, value] of Object.entries(headers ?? {})) request.setHeader(name, value as HeaderValue);
+  for (const [name, value] of Object.entries(headers ?? {}))
+    request.setHeader(name, value as HeaderValue);
   if (setHost && !request.getHeader('host')) request.setHeader('Host', host);
   if (auth && !request.getHeader('authorization')) {
     request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
@@ -181,7 +187,8 @@ function initialise(request: Shape, options: given.RequestOptions, callback: unk
   const { joinDuplicateHeaders, signal, timeout } = options;
   options.port ||= defaultPort || 80;
   options.host = given.checkHost(options);
-  if (joinDuplicateHeaders !== undefined) check.boolean('options.joinDuplicateHeaders', joinDuplicateHeaders);
+  if (joinDuplicateHeaders !== undefined)
+    check.boolean('options.joinDuplicateHeaders', joinDuplicateHeaders);
   Object.assign(request, checkParserSettings(options));
   request.socketPath = options.socketPath;
   request.timeout = timeout === undefined ? undefined : checkTimeout(timeout, 'timeout');
@@ -198,7 +205,10 @@ function initialise(request: Shape, options: given.RequestOptions, callback: unk
   }
 
   const state = stateOf(request);
-  state.settings = { highWaterMark: options.highWaterMark, uniqueHeaders: uniqueHeadersOf(options.uniqueHeaders) };
+  state.settings = {
+    highWaterMark: options.highWaterMark,
+    uniqueHeaders: uniqueHeadersOf(options.uniqueHeaders),
+  };
   state.chunkedByDefault = !USUALLY_BODILESS.includes(request.method);
   // With a limit on sockets, one may pass to a waiting request even if none is kept idle.
   state.keepAlive = agent !== undefined && (agent.keepAlive || Number.isFinite(agent.maxSockets));

@@ -66,7 +66,8 @@ export class Connection extends Reader implements Carrier, incoming.Source {
   takeWhole(text: string, facts: Facts, target: string, bodyStart: number): boolean {
     const { socket } = this;
     const side = socket._readableState;
-    const undisturbed = side.flags & FLOWING && side.length === 0 && socket._events?.data === onData;
+    const undisturbed =
+      side.flags & FLOWING && side.length === 0 && socket._events?.data === onData;
     if (!undisturbed || !this.atRest || this.stalled) return false;
     this.beginElsewhere();
     try {
@@ -104,7 +105,8 @@ export class Connection extends Reader implements Carrier, incoming.Source {
     this.incoming = request;
     this.arriving = received;
     if (facts & UPGRADES) {
-      request.upgrade = request.method === 'CONNECT' || Boolean(server.shouldUpgradeCallback(request));
+      request.upgrade =
+        request.method === 'CONNECT' || Boolean(server.shouldUpgradeCallback(request));
       if (request.upgrade) {
         this.upgrade = new (upgrading().Upgrade)(server, socket, request);
         return;
@@ -308,10 +310,30 @@ function onError(this: Served, error: Error): void {
 const LISTENERS: [string, (this: Served, value: never) => void][] = [
   ['data', onData],
   ['error', onError],
-  ['end', function () { this.parser?.onInputEnd(); }],
-  ['drain', function () { this.parser?.onDrain(); }],
-  ['timeout', function () { this.parser?.onTimeout(); }],
-  ['close', function () { this.parser?.onClose(); }],
+  [
+    'end',
+    function () {
+      this.parser?.onInputEnd();
+    },
+  ],
+  [
+    'drain',
+    function () {
+      this.parser?.onDrain();
+    },
+  ],
+  [
+    'timeout',
+    function () {
+      this.parser?.onTimeout();
+    },
+  ],
+  [
+    'close',
+    function () {
+      this.parser?.onClose();
+    },
+  ],
 ];
 
 function refuseEncoding(): never {
@@ -321,7 +343,12 @@ function refuseEncoding(): never {
 /** The server's 'connection' listener. */
 export function serve(this: Server, socket: Wire): void {
   const connection = new Connection(this, socket);
-  Object.assign(socket, { server: this, parser: connection, _httpMessage: null, setEncoding: refuseEncoding });
+  Object.assign(socket, {
+    server: this,
+    parser: connection,
+    _httpMessage: null,
+    setEncoding: refuseEncoding,
+  });
   this[inner].connections.add(connection);
   if (this.timeout) socket.setTimeout?.(this.timeout);
   for (const [name, listener] of LISTENERS) socket.on(name, listener);
@@ -331,11 +358,19 @@ export function serve(this: Server, socket: Wire): void {
 }
 
 onStart(() =>
-  native.onWholeRequest(function (this: StreamHandle, text, facts, targetStart, targetEnd, bodyStart) {
+  native.onWholeRequest(function (
+    this: StreamHandle,
+    text,
+    facts,
+    targetStart,
+    targetEnd,
+    bodyStart,
+  ) {
     const { owner } = this;
     const connection = (owner as unknown as Wire | null)?.parser;
     const target = text.slice(targetStart, targetEnd);
-    if (connection instanceof Connection && connection.takeWhole(text, facts, target, bodyStart)) return;
+    if (connection instanceof Connection && connection.takeWhole(text, facts, target, bodyStart))
+      return;
     owner?.[onInput](Uint8Array.from(Buffer.from(text, 'latin1')).buffer);
   }),
 );

@@ -20,10 +20,16 @@ export const httpErrors = defineErrors({
     TypeError,
     (value: unknown, name: string) => `Invalid value "${value}" for header "${name}"`,
   ],
-  ERR_HTTP_INVALID_STATUS_CODE: [RangeError, (code: unknown) => `Invalid status code: ${shown(code)}`],
+  ERR_HTTP_INVALID_STATUS_CODE: [
+    RangeError,
+    (code: unknown) => `Invalid status code: ${shown(code)}`,
+  ],
   ERR_HTTP_REQUEST_TIMEOUT: [Error, 'Request timeout'],
   ERR_HTTP_SOCKET_ASSIGNED: [Error, 'ServerResponse has an already assigned socket'],
-  ERR_HTTP_SOCKET_ENCODING: [Error, 'Changing the socket encoding is not allowed per RFC7230 Section 3.'],
+  ERR_HTTP_SOCKET_ENCODING: [
+    Error,
+    'Changing the socket encoding is not allowed per RFC7230 Section 3.',
+  ],
   ERR_HTTP_TRAILER_INVALID: [Error, 'Trailers are invalid with this transfer encoding'],
   ERR_INVALID_CHAR: [
     TypeError,
@@ -36,7 +42,8 @@ export const httpErrors = defineErrors({
   ],
   ERR_INVALID_PROTOCOL: [
     TypeError,
-    (given: string, expected: string) => `Protocol "${given}" not supported. Expected "${expected}"`,
+    (given: string, expected: string) =>
+      `Protocol "${given}" not supported. Expected "${expected}"`,
   ],
   ERR_UNESCAPED_CHARACTERS: [TypeError, (what: string) => `${what} contains unescaped characters`],
 });

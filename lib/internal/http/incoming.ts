@@ -93,7 +93,12 @@ class Shape extends Readable {
   }
 
   set client(value: unknown) {
-    Object.defineProperty(this, 'client', { value, writable: true, enumerable: true, configurable: true });
+    Object.defineProperty(this, 'client', {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
   }
 
   get rawHeaders(): string[] {
@@ -163,7 +168,12 @@ class Shape extends Readable {
   }
 
   set signal(value: unknown) {
-    Object.defineProperty(this, 'signal', { value, writable: true, enumerable: true, configurable: true });
+    Object.defineProperty(this, 'signal', {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
   }
 
   get _consuming(): boolean {
@@ -212,7 +222,8 @@ class Shape extends Readable {
     socket.destroy(error);
     const stopWaiting = finishing().finished(socket, (failure) => {
       stopWaiting();
-      const premature = (failure as { code?: string } | null)?.code === 'ERR_STREAM_PREMATURE_CLOSE';
+      const premature =
+        (failure as { code?: string } | null)?.code === 'ERR_STREAM_PREMATURE_CLOSE';
       conclude((!premature && failure) || error);
     });
   }
@@ -265,7 +276,13 @@ deferReadable(Shape.prototype, (message) => {
   Readable.call(message, { highWaterMark: message.socket?.readableHighWaterMark });
   const stream = message._readableState;
   if (state.dumped && state.ended) {
-    const over = { ended: true, endEmitted: true, destroyed: true, closed: true, closeEmitted: true };
+    const over = {
+      ended: true,
+      endEmitted: true,
+      destroyed: true,
+      closed: true,
+      closeEmitted: true,
+    };
     Object.assign(stream, over);
     return;
   }

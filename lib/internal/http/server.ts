@@ -12,7 +12,7 @@ import { ServerResponse } from 'gyre:internal/http/response';
 import { inner, refuseClient, type ServerState } from 'gyre:internal/http/server-state';
 import { STATUS_CODES } from 'gyre:internal/http/status-codes';
 import { checkParserSettings, type ParserSettings } from 'gyre:internal/http/wire';
-import { Server as NetServer, type ServerOptions as NetOptions } from 'gyre:internal/net/server';
+import { type ServerOptions as NetOptions, Server as NetServer } from 'gyre:internal/net/server';
 import { now } from 'gyre:internal/perf/feed';
 import { setImmediate } from 'gyre:internal/timers/immediate';
 import { Timeout } from 'gyre:internal/timers/timeout';
@@ -209,7 +209,13 @@ export const Server = callable(
     const options = typeof first === 'function' ? {} : check.object('options', first ?? {});
     const { noDelay = true, keepAlive, keepAliveInitialDelay, highWaterMark } = options;
     const server = this as Shape;
-    NetServer.call(server, { allowHalfOpen: true, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+    NetServer.call(server, {
+      allowHalfOpen: true,
+      noDelay,
+      keepAlive,
+      keepAliveInitialDelay,
+      highWaterMark,
+    });
     becomeHttpServer(server, options, 'connection', typeof first === 'function' ? first : second);
     return undefined;
   },

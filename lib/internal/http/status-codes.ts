@@ -63,5 +63,5 @@ export const STATUS_CODES: Record<number, string | undefined> = {
   508: 'Loop Detected',
   509: 'Bandwidth Limit Exceeded',
   510: 'Not Extended',
-  511: 'Network Authentication Required'
+  511: 'Network Authentication Required',
 };

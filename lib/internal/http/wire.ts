@@ -1,8 +1,8 @@
 // What HTTP runs over, and its limits.
 import * as check from 'gyre:internal/check';
 import { errors, notBuilt } from 'gyre:internal/errors';
-import type { Socket } from 'gyre:internal/net/socket';
 import { once } from 'gyre:internal/lazy';
+import type { Socket } from 'gyre:internal/net/socket';
 import { flagValue, hasFlag } from 'gyre:internal/options';
 import type { Duplex } from 'gyre:internal/stream/duplex';
 
@@ -40,8 +40,10 @@ export interface ParserSettings {
 
 export function checkParserSettings(given: ParserSettings): ParserSettings {
   const { maxHeaderSize, insecureHTTPParser, httpValidation } = given;
-  if (maxHeaderSize !== undefined) check.integer('maxHeaderSize', maxHeaderSize, check.NON_NEGATIVE);
-  if (insecureHTTPParser !== undefined) check.boolean('options.insecureHTTPParser', insecureHTTPParser);
+  if (maxHeaderSize !== undefined)
+    check.integer('maxHeaderSize', maxHeaderSize, check.NON_NEGATIVE);
+  if (insecureHTTPParser !== undefined)
+    check.boolean('options.insecureHTTPParser', insecureHTTPParser);
   if (httpValidation !== undefined) {
     const name = 'options.httpValidation';
     check.oneOf(name, httpValidation, ['strict', 'relaxed', 'insecure']);
@@ -54,9 +56,14 @@ export function checkParserSettings(given: ParserSettings): ParserSettings {
   return { maxHeaderSize, insecureHTTPParser, httpValidation };
 }
 
-export const defaultHeadLimit = once(() => Number(flagValue('--max-http-header-size') ?? 16 * 1024));
+export const defaultHeadLimit = once(() =>
+  Number(flagValue('--max-http-header-size') ?? 16 * 1024),
+);
 const lenientByDefault = once(() => hasFlag('--insecure-http-parser'));
 
-export const headLimit = (given: ParserSettings): number => given.maxHeaderSize || defaultHeadLimit();
+export const headLimit = (given: ParserSettings): number =>
+  given.maxHeaderSize || defaultHeadLimit();
 export const isLenient = (given: ParserSettings): boolean =>
-  given.httpValidation ? given.httpValidation === 'insecure' : (given.insecureHTTPParser ?? lenientByDefault());
+  given.httpValidation
+    ? given.httpValidation === 'insecure'
+    : (given.insecureHTTPParser ?? lenientByDefault());

@@ -215,7 +215,8 @@ function runTimers(): void {
   }
   loop.passBegan = -1;
   loop.armedFor = Infinity;
-  if (list !== undefined) arm(list.expiry, Math.max(LEAST_SLACK, now + PASS_INTERVAL - list.expiry));
+  if (list !== undefined)
+    arm(list.expiry, Math.max(LEAST_SLACK, now + PASS_INTERVAL - list.expiry));
 }
 
 onStart(() => native.onTimers(runTimers));
@@ -226,7 +227,13 @@ export function setTimeout<Args extends unknown[]>(
   ...args: Args
 ): Timeout {
   if (typeof callback !== 'function') check.func('callback', callback);
-  return new Timeout(callback as Callback, after, args.length === 0 ? undefined : args, false, true);
+  return new Timeout(
+    callback as Callback,
+    after,
+    args.length === 0 ? undefined : args,
+    false,
+    true,
+  );
 }
 
 export function setInterval<Args extends unknown[]>(

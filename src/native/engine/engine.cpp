@@ -29,8 +29,9 @@ std::vector<std::string_view> library_names(Runtime& runtime) {
   return runtime.engine().library.names();
 }
 
-js::Typed<"{ getContinuationPreservedEmbedderData(): unknown; "
-          "setContinuationPreservedEmbedderData(data: unknown): void }">
+js::Typed<
+    "{ getContinuationPreservedEmbedderData(): unknown; "
+    "setContinuationPreservedEmbedderData(data: unknown): void }">
 extras(Runtime& runtime) {
   return {runtime.context()->GetExtrasBindingObject()};
 }

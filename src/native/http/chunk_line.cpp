@@ -40,7 +40,8 @@ bool extension(Scanner& in) {
                                      : "Missing expected CR after chunk extension name"));
   }
   return in.refuse(strict(has_value ? "Invalid character in chunk extensions value"
-                                    : "Invalid character in chunk extensions name"), true);
+                                    : "Invalid character in chunk extensions name"),
+                   true);
 }
 
 }  // namespace

@@ -29,7 +29,16 @@ class HttpParser final : public js::Native {
   static constexpr js::NativeType type{"HttpParser"};
 
   // Where next() leaves its numbers. lib/internal/http/reader.ts has the same list.
-  enum Slot : std::uint8_t { kind, position, start, end, facts, at_rest, within_message, slot_count };
+  enum Slot : std::uint8_t {
+    kind,
+    position,
+    start,
+    end,
+    facts,
+    at_rest,
+    within_message,
+    slot_count
+  };
 
   HttpParser(js::Runtime& runtime, js::Held<std::int32_t> report)
       : Native(runtime, type), report_(std::move(report)) {}
@@ -41,7 +50,7 @@ class HttpParser final : public js::Native {
   }
 
   // Returns the text of a head or of trailers. `start` and `end` are those of a piece of body in
-  // the input, or of the target or reason in the head. 
+  // the input, or of the target or reason in the head.
   std::optional<js::Latin1> next(Bytes bytes, std::uint32_t from) {
     const std::string_view all = as_text(bytes).substr(0, INT32_MAX);
     std::string_view input = all.substr(std::min<std::size_t>(from, all.size()));

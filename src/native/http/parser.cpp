@@ -13,7 +13,8 @@ constexpr std::size_t field_syntax = std::string_view(": \r\n").size();
 constexpr std::size_t status_line_syntax = std::string_view("HTTP/1.1 200 \r\n").size();
 constexpr std::size_t request_line_syntax = std::string_view("  HTTP/1.1\r\n").size();
 constexpr std::size_t chunk_line_syntax = std::string_view("0;=\r\n").size();
-// A part of a start line is given the most that any whole one gets, so that a split changes no verdict.
+// A part of a start line is given the most that any whole one gets, so that a split changes no
+// verdict.
 constexpr std::size_t most_syntax = std::string_view("UNSUBSCRIBE").size() + request_line_syntax;
 
 }  // namespace
@@ -40,19 +41,15 @@ Event Parser::next(std::string_view& input) {
         if (input.empty()) return {};
         if (const std::optional<Event> event = read_lines(input)) return *event;
         break;
-      case State::sized_body:
-        return remaining_ > 0 ? take_body(input) : end_message({});
+      case State::sized_body: return remaining_ > 0 ? take_body(input) : end_message({});
       case State::chunk_data:
         if (remaining_ > 0) return take_body(input);
         state_ = State::chunk_ending;
         break;
-      case State::endless_body:
-        remaining_ = input.size();
-        return take_body(input);
+      case State::endless_body: remaining_ = input.size(); return take_body(input);
       case State::unknown_body:
         return refuse({"HPE_INVALID_TRANSFER_ENCODING", "Request has invalid `Transfer-Encoding`"});
-      case State::failed:
-        return {Kind::fault};
+      case State::failed: return {Kind::fault};
     }
   }
 }
@@ -146,17 +143,12 @@ bool Parser::charge(Scanner& in, std::size_t line_end, bool whole) {
 
 std::optional<Event> Parser::end_block(std::string_view text) {
   switch (state_) {
-    case State::headers:
-      choose_framing();
-      return Event{Kind::head, text};
-    case State::trailers:
-      return end_message(text);
+    case State::headers: choose_framing(); return Event{Kind::head, text};
+    case State::trailers: return end_message(text);
     case State::chunk_line:
       state_ = remaining_ > 0 ? State::chunk_data : State::trailers;
       return std::nullopt;
-    default:
-      state_ = State::chunk_line;
-      return std::nullopt;
+    default: state_ = State::chunk_line; return std::nullopt;
   }
 }
 

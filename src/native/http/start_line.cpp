@@ -7,16 +7,15 @@ namespace gyre::http {
 namespace {
 
 constexpr std::string_view method_names[] = {
-    "ACL",      "BIND",     "CHECKOUT",  "CONNECT",    "COPY",       "DELETE", "GET",
-    "HEAD",     "LINK",     "LOCK",      "M-SEARCH",   "MERGE",      "MKACTIVITY",
-    "MKCALENDAR", "MKCOL",  "MOVE",      "NOTIFY",     "OPTIONS",    "PATCH",  "POST",
-    "PROPFIND", "PROPPATCH", "PURGE",    "PUT",        "QUERY",      "REBIND", "REPORT",
-    "SEARCH",   "SOURCE",   "SUBSCRIBE", "TRACE",      "UNBIND",     "UNLINK", "UNLOCK",
-    "UNSUBSCRIBE"};
+    "ACL",       "BIND",      "CHECKOUT", "CONNECT",  "COPY",   "DELETE",     "GET",
+    "HEAD",      "LINK",      "LOCK",     "M-SEARCH", "MERGE",  "MKACTIVITY", "MKCALENDAR",
+    "MKCOL",     "MOVE",      "NOTIFY",   "OPTIONS",  "PATCH",  "POST",       "PROPFIND",
+    "PROPPATCH", "PURGE",     "PUT",      "QUERY",    "REBIND", "REPORT",     "SEARCH",
+    "SOURCE",    "SUBSCRIBE", "TRACE",    "UNBIND",   "UNLINK", "UNLOCK",     "UNSUBSCRIBE"};
 static_assert(std::ranges::is_sorted(method_names));
 
 // Node reads these before it refuses them, which shows in the offset of its error.
-constexpr std::string_view rtsp_methods[] = {"ANNOUNCE", "DESCRIBE", "FLUSH",    "PAUSE", "PLAY",
+constexpr std::string_view rtsp_methods[] = {"ANNOUNCE", "DESCRIBE", "FLUSH", "PAUSE",   "PLAY",
                                              "RECORD",   "REDIRECT", "SETUP", "TEARDOWN"};
 
 constexpr std::string_view http2_preface = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
@@ -146,7 +145,8 @@ bool status_line(Scanner& in, StartLine& line) {
   read.subject_end = in.position();
   constexpr Fault stray = bad_status("Invalid response status");
   constexpr Fault no_cr{"HPE_CR_EXPECTED", "Missing expected CR after response line"};
-  if (!in.take_ending({stray, has_reason ? no_cr : stray, {"HPE_STRICT", "Expected LF after CR"}})) {
+  if (!in.take_ending(
+          {stray, has_reason ? no_cr : stray, {"HPE_STRICT", "Expected LF after CR"}})) {
     return false;
   }
   line = read;

@@ -4,8 +4,16 @@ const { run } = require('../../support/gyre.js');
 
 const REFUSALS = [
   [['--no-such-flag', 'a.js'], {}, 'bad option: --no-such-flag'],
-  [['--backend', 'select'], {}, "invalid value for --backend: 'select' is not one of auto|epoll|io_uring"],
-  [['--pool=lanes|shared'], {}, "invalid value for --pool: 'lanes|shared' is not one of lanes|shared"],
+  [
+    ['--backend', 'select'],
+    {},
+    "invalid value for --backend: 'select' is not one of auto|epoll|io_uring",
+  ],
+  [
+    ['--pool=lanes|shared'],
+    {},
+    "invalid value for --pool: 'lanes|shared' is not one of lanes|shared",
+  ],
   [['--pool'], {}, '--pool requires an argument'],
   [['--require='], {}, '--require= requires an argument'],
   [['-c', '-e', '1'], {}, 'either --check or --eval can be used, not both'],
@@ -16,7 +24,10 @@ const REFUSALS = [
 for (const [args, env, message] of REFUSALS) {
   test(`refuses with "${message}"`, () => {
     const { status, stdout, stderr } = run(args, env);
-    assert.deepEqual({ status, stdout, stderr }, { status: 9, stdout: '', stderr: `gyre: ${message}\n` });
+    assert.deepEqual(
+      { status, stdout, stderr },
+      { status: 9, stdout: '', stderr: `gyre: ${message}\n` },
+    );
   });
 }
 
@@ -43,12 +54,16 @@ test('the command line wins over GYRE_OPTIONS, which wins over NODE_OPTIONS', ()
 test("V8's flags reach V8", () => {
   assert.equal(run(['--expose_gc', '-p', 'typeof gc']).stdout, 'function\n');
   const hoarder = 'for (const all = [];;) all.push({ at: all.length })';
-  assert.match(run(['--max-old-space-size=16', '-e', hoarder]).stderr, /JavaScript heap out of memory/);
+  assert.match(
+    run(['--max-old-space-size=16', '-e', hoarder]).stderr,
+    /JavaScript heap out of memory/,
+  );
 });
 
 test('--help shows the flags, and every listed back end runs', () => {
   assert.match(run(['--help']).stdout, /--pool lanes\|shared/);
   const backends = run(['--list-backends']).stdout.trim().split('\n');
   assert.ok(backends.includes('epoll'));
-  for (const backend of backends) assert.equal(run(['--backend', backend, '-p', '6 * 7']).stdout, '42\n');
+  for (const backend of backends)
+    assert.equal(run(['--backend', backend, '-p', '6 * 7']).stdout, '42\n');
 });

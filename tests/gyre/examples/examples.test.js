@@ -10,11 +10,15 @@ function numbersPrintedBy(args, pattern, env) {
 }
 
 test('the tour prints its steps in order', () => {
-  assert.deepEqual(numbersPrintedBy(['examples/tour.js'], /^ *(\d+)\./gm), [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
+  assert.deepEqual(
+    numbersPrintedBy(['examples/tour.js'], /^ *(\d+)\./gm),
+    [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11],
+  );
 });
 
 test('with four threads, the last two hashes wait for the first to finish', () => {
-  const order = (size) => numbersPrintedBy(['examples/pool-size.js'], /hash (\d)/g, { UV_THREADPOOL_SIZE: size });
+  const order = (size) =>
+    numbersPrintedBy(['examples/pool-size.js'], /hash (\d)/g, { UV_THREADPOOL_SIZE: size });
   const withFour = order('4');
   assert.ok(withFour[0] <= 4);
   assert.deepEqual([withFour.sort(), order('8').sort()], Array(2).fill([1, 2, 3, 4, 5, 6]));
@@ -22,7 +26,9 @@ test('with four threads, the last two hashes wait for the first to finish', () =
 
 test('a file read overtakes a storm of logins, unless they share a queue', () => {
   const hashesFirst = (pool) =>
-    numbersPrintedBy(['--pool', pool, 'examples/login-storm.js'], /after (\d+) of/g, { UV_THREADPOOL_SIZE: '4' })[0];
+    numbersPrintedBy(['--pool', pool, 'examples/login-storm.js'], /after (\d+) of/g, {
+      UV_THREADPOOL_SIZE: '4',
+    })[0];
   assert.ok(hashesFirst('lanes') < 20);
   assert.ok(hashesFirst('shared') >= 20);
 });
@@ -39,7 +45,9 @@ test('a job in slices lets timers run', () => {
 });
 
 test('the server answers, and exits cleanly on SIGTERM', async (t) => {
-  const { child, line, exited } = await start(t, process.execPath, ['examples/server.js'], { PORT: '0' });
+  const { child, line, exited } = await start(t, process.execPath, ['examples/server.js'], {
+    PORT: '0',
+  });
   const { port } = new URL(/http:\S+/.exec(line)[0]);
   assert.match((await ask(port)).text, /^Hello from gyre \d/);
   assert.equal((await ask(port, { method: 'POST', path: '/echo' }, 'ping')).text, 'ping');

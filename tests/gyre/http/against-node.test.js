@@ -12,7 +12,11 @@ async function observe() {
   for (const pieces of JSON.parse(require('node:fs').readFileSync(0, 'utf8'))) {
     const seen = [];
     const server = require('node:http').createServer({ requireHostHeader: false }, (req) => {
-      const entry = { line: [req.method, req.url, req.httpVersion], headers: req.rawHeaders, body: '' };
+      const entry = {
+        line: [req.method, req.url, req.httpVersion],
+        headers: req.rawHeaders,
+        body: '',
+      };
       req.setEncoding('latin1').on('data', (chunk) => (entry.body += chunk));
       req.on('end', () => Object.assign(entry, { trailers: req.rawTrailers }));
       seen.push(entry);
@@ -31,15 +35,19 @@ async function observe() {
 }
 
 function generate(random) {
-  const word = (letters, most) => random.array(random.integer(1, most), () => random.pick(letters)).join('');
-  const field = () => `${word('abXY-_1', 8)}:${word([' ', '\t', 'v', ':', ',', '\xe9', '"'], 8)}\r\n`;
+  const word = (letters, most) =>
+    random.array(random.integer(1, most), () => random.pick(letters)).join('');
+  const field = () =>
+    `${word('abXY-_1', 8)}:${word([' ', '\t', 'v', ':', ',', '\xe9', '"'], 8)}\r\n`;
   const fields = () => random.array(random.integer(0, 3), field).join('');
   const data = () => word(['a', '\r\n', '0', '\0', 'GET '], 20);
-  const chunk = (bytes) => `${bytes.length.toString(16)}${random.pick(['', ';a', ';a=b', ';a="b c"'])}\r\n${bytes}\r\n`;
+  const chunk = (bytes) =>
+    `${bytes.length.toString(16)}${random.pick(['', ';a', ';a=b', ';a="b c"'])}\r\n${bytes}\r\n`;
   const bodies = [
     () => '\r\n',
     (bytes = data()) => `content-LENGTH: ${bytes.length}\r\n\r\n${bytes}`,
-    () => `Transfer-Encoding: chunked\r\n\r\n${random.array(random.integer(0, 3), () => chunk(data())).join('')}0\r\n${fields()}\r\n`,
+    () =>
+      `Transfer-Encoding: chunked\r\n\r\n${random.array(random.integer(0, 3), () => chunk(data())).join('')}0\r\n${fields()}\r\n`,
   ];
   const request = () =>
     `${random.pick(['GET', 'POST', 'M-SEARCH', 'PUT'])} /${word('ab/?%#', 9)} HTTP/1.1\r\n${fields()}${random.pick(bodies)()}`;
@@ -51,14 +59,24 @@ function generate(random) {
   return `${whole.slice(0, at)}${damage}${whole.slice(at + random.integer(0, 1))}\r\n\r\n`;
 }
 
-test('requests split at random look as they do in Node', { skip: !process.env.GYRE_REFERENCE_NODE }, () => {
+test('requests split at random look as they do in Node', {
+  skip: !process.env.GYRE_REFERENCE_NODE,
+}, () => {
   const random = makeRandom();
   const cases = random.array(1000, () => random.split(generate(random), random.pick([3, 20, 400])));
   const [ours, reference] = [process.execPath, process.env.GYRE_REFERENCE_NODE].map((runtime) =>
-    JSON.parse(execFileSync(runtime, ['-e', `(${observe})()`], { input: JSON.stringify(cases), maxBuffer: 2 ** 26 })),
+    JSON.parse(
+      execFileSync(runtime, ['-e', `(${observe})()`], {
+        input: JSON.stringify(cases),
+        maxBuffer: 2 ** 26,
+      }),
+    ),
   );
   assert.ok(reference.some(({ refused }) => refused));
   for (const [index, pieces] of cases.entries()) {
-    assert.deepEqual({ sent: pieces.join(''), ...ours[index] }, { sent: pieces.join(''), ...reference[index] });
+    assert.deepEqual(
+      { sent: pieces.join(''), ...ours[index] },
+      { sent: pieces.join(''), ...reference[index] },
+    );
   }
 });

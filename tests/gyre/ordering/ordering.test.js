@@ -8,7 +8,8 @@ const { test } = require('node:test');
 const { run } = require('../../support/gyre.js');
 
 /** They pin one kind of job waiting for another, which lanes exist to prevent. */
-const ONLY_WITH_ONE_QUEUE = /^(pool-four-jobs-hold-up-fs|pool-size-set-in-script|net-sockets-bypass-the-pool)\./;
+const ONLY_WITH_ONE_QUEUE =
+  /^(pool-four-jobs-hold-up-fs|pool-size-set-in-script|net-sockets-bypass-the-pool)\./;
 const USES_THE_POOL = /^(fs-|pool-|net-sockets-bypass)/;
 
 function outputOf(file, flags) {
@@ -20,7 +21,8 @@ function outputOf(file, flags) {
 function check(file, flags) {
   const stem = file.replace(/\.\w+$/, '');
   const output = outputOf(file, flags);
-  if (!fs.existsSync(`${stem}.outs`)) return assert.equal(output, fs.readFileSync(`${stem}.out`, 'utf8'));
+  if (!fs.existsSync(`${stem}.outs`))
+    return assert.equal(output, fs.readFileSync(`${stem}.out`, 'utf8'));
   const legal = fs.readFileSync(`${stem}.outs`, 'utf8').split('---\n');
   assert.ok(legal.includes(output), `Node never printed:\n${output}`);
 }
@@ -29,6 +31,7 @@ for (const folder of ['node', 'reported'].map((name) => path.join(__dirname, 'fi
   for (const name of fs.readdirSync(folder).filter((file) => /\.[cm]js$/.test(file))) {
     const file = path.join(folder, name);
     if (!ONLY_WITH_ONE_QUEUE.test(name)) test(name, () => check(file, []));
-    if (USES_THE_POOL.test(name)) test(`${name}, with one queue`, () => check(file, ['--pool', 'shared']));
+    if (USES_THE_POOL.test(name))
+      test(`${name}, with one queue`, () => check(file, ['--pool', 'shared']));
   }
 }

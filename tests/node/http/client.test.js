@@ -22,7 +22,15 @@ function pool(t, options) {
 
 test('a request carries its method, path, credentials and body', async (t) => {
   const { port } = await serve(t, async (req, res) => {
-    res.end([req.method, req.url, req.headers.authorization, req.headers['content-length'], await text(req)].join(' '));
+    res.end(
+      [
+        req.method,
+        req.url,
+        req.headers.authorization,
+        req.headers['content-length'],
+        await text(req),
+      ].join(' '),
+    );
   });
   const response = await ask(port, { method: 'put', path: '/a?b', auth: 'u:p' }, 'é');
   assert.equal(response.text, 'PUT /a?b Basic dTpw 2 é');
@@ -33,23 +41,40 @@ test('requests past maxSockets wait for the same socket, each in its own context
   const agent = pool(t, { maxSockets: 1 });
   const storage = new AsyncLocalStorage();
   const one = (resolve) =>
-    http.get({ port, host: '127.0.0.1', agent }, (res) => res.on('data', (from) => resolve([storage.getStore(), `${from}`])));
+    http.get({ port, host: '127.0.0.1', agent }, (res) =>
+      res.on('data', (from) => resolve([storage.getStore(), `${from}`])),
+    );
   const answers = await Promise.all([1, 2, 3].map((id) => storage.run(id, () => new Promise(one))));
-  assert.deepEqual(answers, [1, 2, 3].map((id) => [id, answers[0][1]]));
+  assert.deepEqual(
+    answers,
+    [1, 2, 3].map((id) => [id, answers[0][1]]),
+  );
 });
 
 test('a body may end with the connection, and interim responses come first', async (t) => {
-  const port = await answering(t, 'HTTP/1.1 103 Early Hints\r\nLink: <a>\r\n\r\nHTTP/1.0 200 Fine\r\n\r\nall of it');
+  const port = await answering(
+    t,
+    'HTTP/1.1 103 Early Hints\r\nLink: <a>\r\n\r\nHTTP/1.0 200 Fine\r\n\r\nall of it',
+  );
   const request = http.get({ port, host: '127.0.0.1', agent: false });
-  const [[interim], [response]] = await Promise.all([once(request, 'information'), once(request, 'response')]);
-  assert.deepEqual([interim.headers.link, response.statusMessage, await text(response)], ['<a>', 'Fine', 'all of it']);
+  const [[interim], [response]] = await Promise.all([
+    once(request, 'information'),
+    once(request, 'response'),
+  ]);
+  assert.deepEqual(
+    [interim.headers.link, response.statusMessage, await text(response)],
+    ['<a>', 'Fine', 'all of it'],
+  );
 });
 
 const FAILURES = [
   ['', { code: 'ECONNRESET', message: 'socket hang up' }],
   ['HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\npart', { code: 'ECONNRESET', message: 'aborted' }],
   ['HTTP/1.1 2x0 OK\r\n\r\n', { code: 'HPE_INVALID_STATUS', bytesParsed: 10 }],
-  ['HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 1\r\n\r\n', { code: 'HPE_UNEXPECTED_CONTENT_LENGTH' }],
+  [
+    'HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 1\r\n\r\n',
+    { code: 'HPE_UNEXPECTED_CONTENT_LENGTH' },
+  ],
 ];
 
 for (const [bytes, error] of FAILURES) {
@@ -66,7 +91,11 @@ test('a signal ends a request that gets no answer', async (t) => {
 
 test('what would break the request line is refused before any connection', () => {
   const createConnection = assert.fail;
-  assert.throws(() => http.request({ createConnection, path: '/a b' }), { code: 'ERR_UNESCAPED_CHARACTERS' });
-  assert.throws(() => http.request({ createConnection, method: 'GET\r\n' }), { code: 'ERR_INVALID_HTTP_TOKEN' });
+  assert.throws(() => http.request({ createConnection, path: '/a b' }), {
+    code: 'ERR_UNESCAPED_CHARACTERS',
+  });
+  assert.throws(() => http.request({ createConnection, method: 'GET\r\n' }), {
+    code: 'ERR_INVALID_HTTP_TOKEN',
+  });
   assert.throws(() => http.request('ftp://127.0.0.1/'), { code: 'ERR_INVALID_PROTOCOL' });
 });

@@ -12,10 +12,25 @@ const KEPT = 'Connection: keep-alive\r\nKeep-Alive: timeout=5';
 const reply = (status, ...rest) => [`HTTP/1.1 ${status}`, ...rest].join('\r\n');
 
 const FRAMINGS = {
-  'end() gives a length': [(res) => res.end('é'), reply('200 OK', CLOSE, 'Content-Length: 2', '', '\xc3\xa9')],
+  'end() gives a length': [
+    (res) => res.end('é'),
+    reply('200 OK', CLOSE, 'Content-Length: 2', '', '\xc3\xa9'),
+  ],
   'writeHead() commits to chunks': [
     (res) => res.writeHead(201, 'Made', { A: ['1', '2'] }).end('ab'),
-    reply('201 Made', 'A: 1', 'A: 2', CLOSE, 'Transfer-Encoding: chunked', '', '2', 'ab', '0', '', ''),
+    reply(
+      '201 Made',
+      'A: 1',
+      'A: 2',
+      CLOSE,
+      'Transfer-Encoding: chunked',
+      '',
+      '2',
+      'ab',
+      '0',
+      '',
+      '',
+    ),
   ],
   'trailers follow the last chunk': [
     (res) => {
@@ -23,11 +38,28 @@ const FRAMINGS = {
       res.addTrailers({ Sum: 3 });
       setImmediate(() => res.end(new Uint8Array([99])));
     },
-    reply('200 OK', CLOSE, 'Transfer-Encoding: chunked', '', '2', 'ab', '1', 'c', '0', 'Sum: 3', '', ''),
+    reply(
+      '200 OK',
+      CLOSE,
+      'Transfer-Encoding: chunked',
+      '',
+      '2',
+      'ab',
+      '1',
+      'c',
+      '0',
+      'Sum: 3',
+      '',
+      '',
+    ),
   ],
-  'a 204 has no body': [(res) => res.writeHead(204).end('ignored'), reply('204 No Content', CLOSE, '', '')],
+  'a 204 has no body': [
+    (res) => res.writeHead(204).end('ignored'),
+    reply('204 No Content', CLOSE, '', ''),
+  ],
   'writeHead() overrides what was set': [
-    (res) => res.setHeader('a', 1).setHeader('B', 2).writeHead(200, { A: 3, 'Content-Length': 0 }).end(),
+    (res) =>
+      res.setHeader('a', 1).setHeader('B', 2).writeHead(200, { A: 3, 'Content-Length': 0 }).end(),
     reply('200 OK', 'A: 3', 'B: 2', 'Content-Length: 0', CLOSE, '', ''),
   ],
 };
@@ -47,13 +79,17 @@ test('pipelined responses leave in order, however they finish', async (t) => {
   });
   assert.equal(
     await exchange(port, get('/a') + get('/b', CLOSE)),
-    reply('200 OK', KEPT, 'Content-Length: 2', '', '/a') + reply('200 OK', CLOSE, 'Content-Length: 2', '', '/b'),
+    reply('200 OK', KEPT, 'Content-Length: 2', '', '/a') +
+      reply('200 OK', CLOSE, 'Content-Length: 2', '', '/b'),
   );
 });
 
 test('repeated headers merge by their kind', async (t) => {
   const { port } = await serve(t, (req, res) => res.end(JSON.stringify(req.headers)));
-  const twice = ['X', 'Cookie', 'Set-Cookie', 'Age'].flatMap((name) => [`${name}: 1`, `${name.toUpperCase()}:\t2 `]);
+  const twice = ['X', 'Cookie', 'Set-Cookie', 'Age'].flatMap((name) => [
+    `${name}: 1`,
+    `${name.toUpperCase()}:\t2 `,
+  ]);
   const body = (await exchange(port, get('/', ...twice, CLOSE))).split('\r\n\r\n')[1];
   const merged = { x: '1, 2', cookie: '1; 2', 'set-cookie': ['1', '2'], age: '1' };
   assert.deepEqual(JSON.parse(body), { host: 'a', ...merged, connection: 'close' });
@@ -63,7 +99,9 @@ test('a body that looks like a request stays a body', async (t) => {
   const inner = get('/inner');
   const server = await serve(t, async (req, res) => res.end(`${req.url} ${await text(req)}`));
   const socket = connect(server.port);
-  socket.write(`POST /outer HTTP/1.1\r\nHost: a\r\n${CLOSE}\r\nContent-Length: ${inner.length}\r\n\r\n`);
+  socket.write(
+    `POST /outer HTTP/1.1\r\nHost: a\r\n${CLOSE}\r\nContent-Length: ${inner.length}\r\n\r\n`,
+  );
   await once(server, 'request');
   socket.write(inner);
   assert.ok((await text(socket)).endsWith(`\r\n\r\n/outer ${inner}`));
@@ -75,7 +113,10 @@ test('a request that nobody read has ended by the time anyone looks', async (t) 
   await ask(server.port, { headers: { Connection: 'keep-alive' } });
   const [req, res] = await arrived;
   await Promise.all([finished(req), finished(res)]);
-  assert.deepEqual([req.complete, req.readableEnded, req.destroyed, res.closed], [true, true, true, true]);
+  assert.deepEqual(
+    [req.complete, req.readableEnded, req.destroyed, res.closed],
+    [true, true, true, true],
+  );
 });
 
 test("a socket's own listener sees the requests too", async (t) => {
@@ -110,18 +151,28 @@ test('a client that leaves aborts the request and closes the response', async (t
 test('an upgrade hands over the socket and what followed the request', async (t) => {
   const server = await serve(t);
   server.on('upgrade', (_, socket, head) => socket.end(`got ${head}`));
-  assert.equal(await exchange(server.port, `${get('/', 'Connection: Upgrade', 'Upgrade: x')}raw`), 'got raw');
+  assert.equal(
+    await exchange(server.port, `${get('/', 'Connection: Upgrade', 'Upgrade: x')}raw`),
+    'got raw',
+  );
 });
 
 test('slow headers get 408 and oversized ones 431', async (t) => {
-  const { port } = await serve(t, assert.fail, { headersTimeout: 20, connectionsCheckingInterval: 5 });
-  assert.equal(await exchange(port, 'GET / HTTP/1.1\r\n'), reply('408 Request Timeout', CLOSE, '', ''));
+  const { port } = await serve(t, assert.fail, {
+    headersTimeout: 20,
+    connectionsCheckingInterval: 5,
+  });
+  assert.equal(
+    await exchange(port, 'GET / HTTP/1.1\r\n'),
+    reply('408 Request Timeout', CLOSE, '', ''),
+  );
   const patient = await serve(t, assert.fail, { maxHeaderSize: 100 });
   assert.match(await exchange(patient.port, get('/', `A: ${'a'.repeat(100)}`)), /^HTTP\/1.1 431 /);
 });
 
 test('a line break in a head throws', () => {
-  const response = () => new http.ServerResponse({ method: 'GET', httpVersionMajor: 1, httpVersionMinor: 1 });
+  const response = () =>
+    new http.ServerResponse({ method: 'GET', httpVersionMajor: 1, httpVersionMinor: 1 });
   for (const text of ['a\r\nB: 1', 'a\nb', 'a\u010ab']) {
     const code = 'ERR_INVALID_CHAR';
     assert.throws(() => response().setHeader('A', ['a', text]), { code });

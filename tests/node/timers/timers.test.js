@@ -6,9 +6,14 @@ const { makeRandom } = require('../../support/random.js');
 test('timers of one duration fire in order, and cleared ones never', async () => {
   const random = makeRandom();
   const fired = [];
-  const plans = random.array(500, (id) => ({ id, delay: random.integer(1, 6), cleared: random.chance(0.3) }));
+  const plans = random.array(500, (id) => ({
+    id,
+    delay: random.integer(1, 6),
+    cleared: random.chance(0.3),
+  }));
   const handles = plans.map((plan) => setTimeout(() => fired.push(plan), plan.delay));
-  for (const { id, cleared } of plans) if (cleared) clearTimeout(random.chance(0.5) ? handles[id] : +handles[id]);
+  for (const { id, cleared } of plans)
+    if (cleared) clearTimeout(random.chance(0.5) ? handles[id] : +handles[id]);
   await timers.setTimeout(7);
   await timers.setTimeout(1);
   const byDelay = (list) => list.toSorted((a, b) => a.delay - b.delay);
@@ -29,7 +34,10 @@ test('refresh() revives a timer that has fired, and not one that was cleared', a
 });
 
 test('callbacks get their arguments, and their handle as `this`', async () => {
-  for (const schedule of [(call) => setTimeout(call, 1, 'a', 'b'), (call) => setImmediate(call, 'a', 'b')]) {
+  for (const schedule of [
+    (call) => setTimeout(call, 1, 'a', 'b'),
+    (call) => setImmediate(call, 'a', 'b'),
+  ]) {
     const { promise, resolve } = Promise.withResolvers();
     const handle = schedule(function (...args) {
       resolve([this, args]);
@@ -43,15 +51,27 @@ test('callbacks get their arguments, and their handle as `this`', async () => {
 test('a signal ends a promised wait and a promised interval', async () => {
   const controller = new AbortController();
   const { signal } = controller;
-  const waiting = assert.rejects(timers.setTimeout(60_000, null, { signal }), { name: 'AbortError', cause: 'why' });
-  await assert.rejects(async () => {
-    for await (const value of timers.setInterval(1, 'why', { signal })) controller.abort(value);
-  }, { code: 'ABORT_ERR' });
+  const waiting = assert.rejects(timers.setTimeout(60_000, null, { signal }), {
+    name: 'AbortError',
+    cause: 'why',
+  });
+  await assert.rejects(
+    async () => {
+      for await (const value of timers.setInterval(1, 'why', { signal })) controller.abort(value);
+    },
+    { code: 'ABORT_ERR' },
+  );
   await waiting;
 });
 
 test('a callback that is no function is refused', () => {
-  for (const schedule of [setTimeout, setInterval, setImmediate, process.nextTick, queueMicrotask]) {
+  for (const schedule of [
+    setTimeout,
+    setInterval,
+    setImmediate,
+    process.nextTick,
+    queueMicrotask,
+  ]) {
     assert.throws(() => schedule('code'), { code: 'ERR_INVALID_ARG_TYPE' });
   }
 });
