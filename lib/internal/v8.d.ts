@@ -3,6 +3,8 @@
 interface CallSite {
   getThis(): unknown;
   getTypeName(): string | null;
+  getFunction(): (() => unknown) | undefined;
+  getPosition(): number;
   getFunctionName(): string | null;
   getMethodName(): string | null;
   getFileName(): string | null | undefined;

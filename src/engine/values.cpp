@@ -70,6 +70,7 @@ v8::Local<v8::String> intern(v8::Isolate* isolate, std::string_view ascii) {
 
 Value make_string(v8::Isolate* isolate, std::string_view utf8) {
   return bounded_string(isolate, utf8.size(), [&](int length) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `length` is its size.
     return v8::String::NewFromUtf8(isolate, utf8.data(), v8::NewStringType::kNormal, length);
   });
 }

@@ -12,7 +12,6 @@
 namespace gyre::url {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr ByteSet not_in_hosts = ByteSet().with_range(0, 0).with("\t\n\r #/:<>?@[\\]^|");
 constexpr ByteSet not_in_domains = not_in_hosts.with_range(0, 0x1f).with("%\x7f");
 constexpr ByteSet beyond_ascii = ByteSet().with_range(0x80, 0xff);
@@ -105,8 +104,9 @@ std::optional<std::size_t> parse_groups(std::string_view text, bool ends_address
 std::optional<Groups> parse_ipv6(std::string_view text) {
   Groups groups{};
   const std::size_t gap = text.find("::");
-  const auto before = parse_groups(text.substr(0, gap), gap == npos, groups);
-  if (gap == npos) return before == groups.size() ? std::optional(groups) : std::nullopt;
+  const auto before = parse_groups(text.substr(0, gap), gap == std::string_view::npos, groups);
+  if (gap == std::string_view::npos)
+    return before == groups.size() ? std::optional(groups) : std::nullopt;
   Groups tail{};
   const auto after = parse_groups(text.substr(gap + 2), true, tail);
   if (!before || !after || *before + *after >= groups.size()) return {};

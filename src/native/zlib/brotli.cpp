@@ -7,9 +7,6 @@
 namespace gyre::compression {
 namespace {
 
-template <class T, void (*destroy)(T*)>
-using Owned = std::unique_ptr<T, decltype([](T* object) { destroy(object); })>;
-
 // A Cursor as the four variables that Brotli moves along.
 struct Pointers {
   explicit Pointers(const Cursor& cursor)

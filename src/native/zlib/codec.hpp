@@ -14,6 +14,15 @@
 
 namespace gyre::compression {
 
+template <auto destroy>
+struct Destroyer {
+  void operator()(auto* object) const { destroy(object); }
+};
+
+// An object of a C library.
+template <class T, auto destroy>
+using Owned = std::unique_ptr<T, Destroyer<destroy>>;
+
 // Numbered as in zlib.constants.
 enum class Format : std::uint8_t {
   deflate = 1,

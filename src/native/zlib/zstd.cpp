@@ -9,9 +9,6 @@
 namespace gyre::compression {
 namespace {
 
-template <class T, std::size_t (*destroy)(T*)>
-using Owned = std::unique_ptr<T, decltype([](T* object) { destroy(object); })>;
-
 bool failed(std::size_t result) { return ZSTD_isError(result) != 0; }
 
 std::unexpected<Fault> fault_of(std::size_t result) {
