@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 
 file(GLOB libgyre_sources CONFIGURE_DEPENDS
-  src/loop/*.cpp src/pool/*.cpp src/backend/*.cpp src/io/*.cpp)
+  src/loop/*.cpp src/pool/*.cpp src/backend/*.cpp src/io/*.cpp src/sim/*.cpp)
 
 add_library(gyre_loop STATIC ${libgyre_sources})
 add_library(gyre::gyre ALIAS gyre_loop)

@@ -81,9 +81,15 @@ class Loop {
   // Null for none. The caller keeps it alive.
   void set_observer(LoopObserver* observer);
 
+  // Tells a simulated loop of something beyond its control, named by a literal such as "a worker".
+  // Its clock keeps real time from +1 until -1; 0 is for what takes no time. Other loops ignore it.
+  void count_outside(const char* what, int change);
+
   // Any thread may call these. Each clock call is a fresh reading.
   [[nodiscard]] Instant now() const;
   [[nodiscard]] WallTime wall_clock() const;
+  // now() for an observer, which must not disturb a simulated loop: that counts its readings.
+  [[nodiscard]] Instant glance() const;
   [[nodiscard]] const char* backend_name() const;
   [[nodiscard]] Phase phase() const;
   // How many iterations have begun. A loop that is awake while this stands still is stalled.

@@ -42,6 +42,7 @@ struct ExitStatus {
 class Process final : public Handle {
  public:
   Process(Loop& loop, Callback<ExitStatus> on_exit);
+  ~Process() override { Process::on_close(); }
 
   // The child starts with default signal actions and no signal blocked. If the program cannot be
   // started (ENOENT, EACCES, or EINVAL for a NUL in a string), no exit is reported.
@@ -52,7 +53,7 @@ class Process final : public Handle {
   [[nodiscard]] int pid() const { return pid_; }
 
  private:
-  void on_close() override { child_signal_.stop(); }
+  void on_close() override;
   void collect(int signal);
 
   int pid_ = 0;

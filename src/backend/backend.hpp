@@ -16,10 +16,12 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Any thread may call these three.
+  // Any thread may call these four.
   [[nodiscard]] virtual const char* name() const = 0;
   [[nodiscard]] virtual Instant now() const = 0;
   [[nodiscard]] virtual WallTime wall_clock() const = 0;
+  // A reading by the program. Simulated time moves on with each, and not with the loop's now().
+  [[nodiscard]] virtual Instant read_clock() const { return now(); }
 
   // Fetched anew for each use, which tells the back end that something may have become ready.
   [[nodiscard]] virtual Network& network() = 0;
@@ -42,6 +44,13 @@ class Backend {
   // back end that owns time may keep the job instead, run it, and deliver it to the loop's Inbox.
   virtual void start_job(Job& job);
   virtual bool withdraw_job(Job& job);
+
+  // The rest is for a back end that owns time.
+  [[nodiscard]] virtual bool owns_time() const { return false; }
+  // Runs and delivers the jobs that it has kept, without waiting for their time.
+  virtual void finish_jobs() {}
+  // As Loop::count_outside().
+  virtual void count_outside(const char* /*what*/, int /*change*/) {}
 };
 
 Result<std::unique_ptr<Backend>> make_backend(BackendKind kind);

@@ -8,6 +8,7 @@ namespace gyre {
 class SystemBackend : public Backend {
  public:
   [[nodiscard]] Instant now() const final { return std::chrono::steady_clock::now(); }
+  [[nodiscard]] Instant read_clock() const final { return now(); }
   [[nodiscard]] WallTime wall_clock() const final { return std::chrono::system_clock::now(); }
   [[nodiscard]] Network& network() final;
 

@@ -41,7 +41,7 @@ void TaskRunner::take_posted() {
   wakeup_->unref();
   for (auto& [task, delay] : posted) {
     if (delay > Duration::zero()) {
-      delayed_.emplace(runtime_.loop().now() + delay, std::move(task));
+      delayed_.emplace(runtime_.loop().glance() + delay, std::move(task));
       timer_->start_at(delayed_.begin()->first);
     } else {
       run(*task);
@@ -50,7 +50,7 @@ void TaskRunner::take_posted() {
 }
 
 void TaskRunner::run_due() {
-  const Instant now = runtime_.loop().now();
+  const Instant now = runtime_.loop().glance();
   while (!delayed_.empty() && delayed_.begin()->first <= now) {
     run(*delayed_.extract(delayed_.begin()).mapped());
   }

@@ -9,10 +9,13 @@
 #include <csignal>
 
 #include "backend/posix.hpp"
+#include "gyre/loop.hpp"
 #include "io/spawn.hpp"
 
 namespace gyre {
 namespace {
+
+constexpr const char* another_process = "another process";
 
 // The descriptors that a child is to get, and our ends of those that are pipes.
 struct Plumbing {
@@ -77,7 +80,13 @@ Result<void> Process::spawn(const SpawnOptions& options) {
   }
   pid_ = *pid;
   set_active(true);
+  loop().count_outside(another_process, 1);
   return {};
+}
+
+void Process::on_close() {
+  if (child_signal_.active()) loop().count_outside(another_process, -1);
+  child_signal_.stop();
 }
 
 Result<void> Process::kill(int signal) {
@@ -91,7 +100,7 @@ void Process::collect(int /*signal*/) {
   const int found = uninterrupted([&] { return waitpid(pid_, &status, WNOHANG); });
   // ECHILD means that foreign code has taken the status. The child has ended all the same.
   if (found == 0) return;
-  child_signal_.stop();
+  on_close();
   set_active(false);
   const auto on_exit = on_exit_;
   on_exit({.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,

@@ -22,6 +22,7 @@ class LoopCore {
 
   // Jobs.
   void enrol(Lane& lane, Job& job);
+  [[nodiscard]] bool has_jobs() const { return !jobs_.empty(); }
   bool cancel(Job& job);
   bool settle_jobs(Duration patience);
 

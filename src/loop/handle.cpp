@@ -59,7 +59,7 @@ void Handle::update_hold() {
   core().count_hold(holding);
 }
 
-void Timer::start(Duration delay) { start_at(after(core().backend().now(), delay)); }
+void Timer::start(Duration delay) { start_at(after(core().backend().read_clock(), delay)); }
 
 void Timer::start_at(Instant deadline, Duration slack) {
   if (closed()) return;

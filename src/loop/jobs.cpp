@@ -36,6 +36,7 @@ bool LoopCore::settle_jobs(Duration patience) {
     inbox_.take_jobs(finished_jobs_);
     for (Job& job : finished_jobs_) job.ticket().lane = nullptr;  // Its pool may be gone.
     for (detail::JobTicket& ticket : jobs_) cancel(ticket.job);
+    backend_->finish_jobs();
     inbox_.take_jobs(finished_jobs_);
     complete_jobs();
     if (jobs_.empty()) return true;

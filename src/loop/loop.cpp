@@ -52,7 +52,13 @@ bool Loop::settle_jobs(Duration patience) { return core_->settle_jobs(patience);
 
 void Loop::set_observer(LoopObserver* observer) { core_->set_observer(observer); }
 
-Instant Loop::now() const { return core_->backend().now(); }
+void Loop::count_outside(const char* what, int change) {
+  core_->backend().count_outside(what, change);
+}
+
+Instant Loop::now() const { return core_->backend().read_clock(); }
+
+Instant Loop::glance() const { return core_->backend().now(); }
 
 WallTime Loop::wall_clock() const { return core_->backend().wall_clock(); }
 

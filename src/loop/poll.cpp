@@ -49,7 +49,8 @@ void LoopCore::sleep(Instant start, Instant deadline) {
   Instant now = start;
   bool polled = false;
   // A short job is back sooner than this thread could fall asleep and be woken.
-  if (!jobs_.empty() && time_left(start, deadline) > Spinner::budget && spinner_.worth_trying()) {
+  if (!jobs_.empty() && time_left(start, deadline) > Spinner::budget && !backend_->owns_time() &&
+      spinner_.worth_trying()) {
     backend_->poll({}, ready_);
     polled = true;
     if (ready_.empty()) spinner_.wait_for([this] { return inbox_.has_notices(); });

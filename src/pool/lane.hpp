@@ -7,7 +7,8 @@ namespace gyre {
 
 class PoolLane final : public Lane {
  public:
-  PoolLane(std::string name, Crew& crew) : name_(std::move(name)), crew_(crew) {}
+  PoolLane(std::string name, LaneKind kind, Crew& crew)
+      : name_(std::move(name)), kind_(kind), crew_(crew) {}
 
   static PoolLane& of(Job& job) { return static_cast<PoolLane&>(*job.ticket().lane); }
 
@@ -27,9 +28,12 @@ class PoolLane final : public Lane {
     inlined_.fetch_add(1, std::memory_order_relaxed);
   }
   [[nodiscard]] LaneAccount& account() { return account_; }
+  [[nodiscard]] LaneKind kind() const { return kind_; }
+  [[nodiscard]] Crew& crew() const { return crew_; }
 
  private:
   const std::string name_;
+  const LaneKind kind_;
   Crew& crew_;
   LaneAccount account_;
   std::atomic<std::uint64_t> inlined_ = 0;

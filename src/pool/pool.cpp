@@ -27,7 +27,7 @@ struct Pool::State {
     const std::lock_guard lock(mutex);
     const bool shares = mode == PoolMode::shared && !options.isolated;
     Crew& crew = shares ? crews.front() : crews.emplace_back(options, setting);
-    return lanes.emplace_back(std::move(options.name), crew);
+    return lanes.emplace_back(std::move(options.name), options.kind, crew);
   }
 
   PoolMode mode = PoolMode::lanes;
