@@ -7,6 +7,11 @@ namespace {
 
 constexpr bool command_line_only = true;
 
+constexpr Command commands[] = {
+    {"doctor", "say what held the loop or the pool, and where"},
+    {"explain", "print the run as a timeline of the loop"},
+};
+
 constexpr Flag flags[] = {
     {"--eval", "CODE", "run CODE instead of a file", "-e", command_line_only},
     {"--print", "", "like --eval, and print the result", "-p", command_line_only},
@@ -18,6 +23,9 @@ constexpr Flag flags[] = {
     {"--backend", "auto|epoll|io_uring", "how the loop talks to the kernel"},
     {"--list-backends", "", "print the back ends that work here", "", command_line_only},
     {"--pool", "lanes|shared", "a lane for each kind of job, or Node's one queue"},
+
+    {"--json", "OUT", "write the report as JSON too", "", command_line_only, "doctor"},
+    {"--html", "OUT", "write it as a self-contained page too", "", command_line_only, "doctor"},
 
     {"--require", "MODULE", "load a CommonJS module first", "-r"},
     {"--import", "MODULE", "load an ES module first"},
@@ -92,22 +100,34 @@ const Flag* find_flag(std::string_view name) {
   return found != std::end(flags) ? found : nullptr;
 }
 
+const Command* find_command(std::string_view name) {
+  const Command* found = std::ranges::find(commands, name, &Command::name);
+  return found != std::end(commands) ? found : nullptr;
+}
+
 std::string help_text() {
-  constexpr std::size_t column = 36;
+  static constexpr std::size_t column = 36;
   std::string text = "gyre " GYRE_VERSION R"(: runs Node.js programs
 
 Usage: gyre [flags] FILE [arguments]
-       gyre [flags]                   a script on stdin, or the REPL on a terminal
-
+       gyre [flags]                 a script on stdin, or the REPL on a terminal
 )";
+  const auto add_row = [&text](std::string usage, std::string_view help) {
+    if (usage.size() >= column) usage.append("\n").append(column, ' ');
+    usage.resize(std::max(usage.size(), column), ' ');
+    text.append(usage).append(help).append("\n");
+  };
+  for (const Command& command : commands) {
+    add_row("       gyre " + std::string(command.name) + " [flags] FILE", command.help);
+  }
+  text += '\n';
   for (const Flag& flag : flags) {
     if (flag.help.empty()) continue;
     std::string usage = "  ";
     if (!flag.alias.empty()) usage.append(flag.alias).append(", ");
     usage.append(flag.name).append(" ").append(flag.value);
-    if (usage.size() >= column) usage.append("\n").append(column, ' ');
-    usage.resize(std::max(usage.size(), column), ' ');
-    text.append(usage).append(flag.help).append("\n");
+    const std::string owner = flag.command.empty() ? "" : std::string(flag.command) + ": ";
+    add_row(std::move(usage), owner + std::string(flag.help));
   }
   return text + R"(
 A flag takes `--name value` or `--name=value`, also from GYRE_OPTIONS and NODE_OPTIONS.

@@ -1,4 +1,4 @@
-// The flags that gyre takes. Any other is offered to V8.
+// The subcommands and flags that gyre takes. Any other flag is offered to V8.
 #pragma once
 
 #include <span>
@@ -13,11 +13,19 @@ struct Flag {
   std::string_view help;   // Empty for a flag of Node's that changes nothing in gyre.
   std::string_view alias;
   bool command_line_only = false;  // Refused in NODE_OPTIONS and GYRE_OPTIONS.
+  std::string_view command;        // The one subcommand that takes it. Empty for any run.
+};
+
+// `gyre NAME [flags] FILE`. Only the first word counts, so `gyre ./NAME` runs a file of that name.
+struct Command {
+  std::string_view name;
+  std::string_view help;
 };
 
 std::span<const Flag> known_flags();
 // By its name or alias. Null if there is none.
 const Flag* find_flag(std::string_view name);
+const Command* find_command(std::string_view name);
 std::string help_text();
 
 }  // namespace gyre::cli

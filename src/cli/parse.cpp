@@ -59,6 +59,9 @@ Parsed take_flag(Words& words, const char* variable, Launch& launch) {
   if (variable != nullptr && flag->command_line_only) {
     return std::unexpected(name + " is not allowed in " + variable);
   }
+  if (!flag->command.empty() && flag->command != launch.command) {
+    return std::unexpected(name + " is a flag of `gyre " + std::string(flag->command) + "`");
+  }
 
   const bool prints = flag->name == "--print";  // Its code may also come from --eval or stdin.
   std::optional<std::string> value;
@@ -75,6 +78,13 @@ Parsed take_flag(Words& words, const char* variable, Launch& launch) {
   if (prints && value) launch.flags.emplace_back("--eval", *value);
   launch.flags.emplace_back(flag->name, value.value_or(""));
   return check_choice(*flag, value.value_or(""));
+}
+
+// fork() hands process.execArgv to a child, which runs under no subcommand, and must not write to
+// its parent's trace or listen on its port.
+bool is_inherited(std::string_view name) {
+  const Flag* flag = find_flag(name);
+  return flag == nullptr || (flag->command.empty() && name != "--trace" && name != "--metrics");
 }
 
 Parsed take_variable(const char* variable, Launch& launch) {
@@ -105,16 +115,26 @@ std::expected<Launch, std::string> parse_launch(Words words) {
   launch.argv0 = words.front();
   words = words.subspan(1);
 
-  const auto first_flag = words.begin();
+  if (!words.empty() && find_command(words.front()) != nullptr) {
+    launch.command = words.front();
+    words = words.subspan(1);
+  }
   while (!words.empty() && is_flag(words.front()) && words.front() != "--") {
+    const auto first_word = words.begin();
     if (Parsed taken = take_flag(words, nullptr, launch); !taken) {
       return std::unexpected(taken.error());
     }
+    if (is_inherited(launch.flags.back().first)) {
+      launch.exec_argv.insert(launch.exec_argv.end(), first_word, words.begin());
+    }
   }
-  launch.exec_argv.assign(first_flag, words.begin());
   if (!words.empty() && words.front() == "--") words = words.subspan(1);
   launch.arguments.assign_range(words);
 
+  const bool has_program = !launch.arguments.empty() || launch.flag("--eval");
+  if (!launch.command.empty() && !has_program && !launch.flag("--help")) {
+    return std::unexpected("usage: gyre " + launch.command + " [flags] FILE [arguments]");
+  }
   if (launch.flag("--check") && launch.flag("--eval")) {
     return std::unexpected("either --check or --eval can be used, not both");
   }
