@@ -18,7 +18,7 @@ test('the unpacked package serves HTTP with nothing from the toolchain', async (
     '--directory',
     at(),
   ]);
-  assert.ok(fs.readdirSync(at('licenses')).includes('nodejs'));
+  assert.ok(fs.readdirSync(at('share/gyre/licenses')).includes('nodejs'));
 
   const { child, line } = await start(t, at('bin/gyre'), ['examples/server.js'], {
     PORT: '0',
@@ -29,6 +29,17 @@ test('the unpacked package serves HTTP with nothing from the toolchain', async (
 
   const mapped = fs.readFileSync(`/proc/${child.pid}/maps`, 'utf8');
   const toolchain = path.resolve(process.execPath, '../..');
-  assert.ok(mapped.includes(at('lib/libnode')));
+  assert.ok(mapped.includes(at('lib/gyre/libnode')));
   assert.ok(!mapped.includes(toolchain));
+});
+
+test('install puts a working gyre under any prefix, also over an older one', (t) => {
+  const prefix = scratch(t)('my préfixe');
+  fs.mkdirSync(path.join(prefix, 'bin'), { recursive: true });
+  fs.writeFileSync(path.join(prefix, 'bin/gyre'), 'older');
+  execFileSync(path.join(root, 'dev'), ['install', prefix], { stdio: 'pipe' });
+  const script = 'new Intl.NumberFormat("de").format(1234.5)';
+  const output = execFileSync(path.join(prefix, 'bin/gyre'), ['-p', script], { env: {} });
+  assert.equal(output.toString(), '1.234,5\n');
+  assert.deepEqual(fs.readdirSync(path.join(prefix, 'lib')), ['gyre']);
 });

@@ -131,6 +131,7 @@ class Preamble {
     while (codes.symbols.length(symbol_count_ - 1) == 0) symbol_count_--;
     while (codes.distances.length(distance_count_ - 1) == 0) distance_count_--;
     std::vector<std::uint8_t> lengths;
+    lengths.reserve(symbol_count_ + distance_count_);
     for (unsigned i = 0; i < symbol_count_; i++) lengths.push_back(codes.symbols.length(i));
     for (unsigned i = 0; i < distance_count_; i++) lengths.push_back(codes.distances.length(i));
     for (std::size_t at = 0; at < lengths.size();) at += add_run(lengths, at);
