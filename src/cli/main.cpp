@@ -13,6 +13,7 @@
 #include "engine/runtime.hpp"
 #include "gyre/loop.hpp"
 #include "gyre/pool.hpp"
+#include "native/process/system.hpp"
 
 // What the packer made, placed by embedded.s.in.
 extern "C" const char gyre_archive_begin[], gyre_archive_end[];
@@ -79,7 +80,7 @@ int run(Launch launch) {
   Pool pool({.mode = launch.flag("--pool") == "shared" ? PoolMode::shared : PoolMode::lanes});
   js::Platform platform(**loop, pool);
   const js::Library library({gyre_archive_begin, gyre_archive_end});
-  js::Engine engine{platform, pool, library};
+  js::Engine engine{platform, pool, library, system::memory_limit()};
   js::Runtime(engine, **loop, std::move(launch)).run();
 }
 

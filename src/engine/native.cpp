@@ -74,12 +74,31 @@ void Native::make_weak() {
   wrapper_.SetWeak<Native>(this, collected, v8::WeakCallbackType::kParameter);
 }
 
-Native* Native::unwrap(v8::Isolate* isolate, Value value, const NativeType& wanted) {
+// A destructor may unpin or delete any other object, so none is held across one.
+void Native::delete_all(Runtime& runtime) {
+  List<Native> pinned;
+  while (Native* native = runtime.natives().pop_front()) {
+    if (native->wrapper_.IsEmpty()) continue;  // Some other object owns it.
+    if (native->pins_ == 0) {
+      delete native;
+    } else {
+      pinned.push_front(*native);
+    }
+  }
+  while (Native* native = pinned.pop_front()) delete native;
+}
+
+Native* Native::unwrap(v8::Isolate* isolate, Value value) {
   if (!value->IsObject()) return nullptr;
   auto object = value.As<v8::Object>();
   if (object->InternalFieldCount() != field_count) return nullptr;
-  auto* native =
-      static_cast<Native*>(object->GetAlignedPointerFromInternalField(isolate, object_field, tag));
+  return static_cast<Native*>(
+      object->GetAlignedPointerFromInternalField(isolate, object_field, tag));
+}
+
+Native* Native::unwrap(v8::Isolate* isolate, Value value, const NativeType& wanted) {
+  Native* native = unwrap(isolate, value);
+  if (native == nullptr) return nullptr;
   for (const NativeType* type = &native->type_; type != nullptr; type = type->base) {
     if (type == &wanted) return native;
   }

@@ -1,6 +1,8 @@
 // A C++ object that JavaScript holds as an opaque value, to pass back to native functions.
 #pragma once
 
+#include <functional>
+
 #include "engine/runtime.hpp"
 #include "engine/typings.hpp"
 
@@ -13,6 +15,10 @@ struct NativeType {
 
   std::string describe(Typings& typings) const;
 };
+
+// Makes an object's counterpart in the runtime that receives a message. It is called and destroyed
+// on any thread, and holds nothing of V8's.
+using Replica = std::function<Value(Runtime&)>;
 
 // Returning a std::unique_ptr to one gives it to the garbage collector, which deletes it once
 // JavaScript has let go and it is not pinned. Its destructor may not call into V8.
@@ -38,12 +44,19 @@ class Native : public ListNode {
   // Its name in process.getActiveResourcesInfo() while it keeps the loop alive, and otherwise null.
   [[nodiscard]] virtual const char* holds_loop_as() const { return nullptr; }
 
-  // The worker's thread is ending: begin to close whatever the loop must see closed. The loop then
-  // runs, with JavaScript off, before the object is deleted.
+  // Empty unless the object may be part of a message.
+  [[nodiscard]] virtual Replica replica() const { return {}; }
+
+  // The worker's thread is ending, and its loop will not turn again: let go of other native objects
+  // and stop long jobs. Once the jobs have completed, the object is deleted, pinned or not.
   virtual void shut_down() {}
+  // Deletes those that the garbage collector owns: the unpinned, and then the rest, newest first.
+  static void delete_all(Runtime& runtime);
 
   // Null unless the value wraps an object of this type, or of one derived from it.
   static Native* unwrap(v8::Isolate* isolate, Value value, const NativeType& wanted);
+  // Of any type.
+  static Native* unwrap(v8::Isolate* isolate, Value value);
 
  private:
   void make_weak();

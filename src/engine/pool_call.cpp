@@ -25,7 +25,7 @@ void PoolCall::submit(std::unique_ptr<PoolCall> call, StandardLane lane, bool sm
 
 void PoolCall::complete(bool canceled) noexcept {
   std::unique_ptr<PoolCall> self(this);
-  if (canceled) return;
+  if (canceled || runtime_.stopping()) return;
   Runtime& runtime = runtime_;
   v8::Isolate* isolate = runtime.isolate();
   const v8::HandleScope scope(isolate);

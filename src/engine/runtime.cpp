@@ -27,10 +27,6 @@ constexpr std::chrono::milliseconds exit_patience(250);
 // Node's status for an exception thrown while an uncaught one was being handled.
 constexpr int failed_handler_status = 7;
 
-std::uint64_t usable_memory() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-}
-
 // For an exception that V8 caught by itself, such as a finalizer's.
 void on_message(v8::Local<v8::Message> message, Value error) {
   Runtime::current().report_uncaught(error, message);
@@ -80,12 +76,20 @@ void print_plainly(Runtime& runtime, Value error) {
 
 }  // namespace
 
-Runtime::Runtime(Engine& engine, Loop& loop, Launch launch)
+v8::ResourceConstraints Engine::default_constraints() const {
+  const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  v8::ResourceConstraints constraints;
+  constraints.ConfigureDefaults(memory_limit > 0 ? std::min(memory_limit, physical) : physical, 0);
+  return constraints;
+}
+
+Runtime::Runtime(Engine& engine, Loop& loop, Launch launch, int thread_id)
     : isolate_(v8::Isolate::Allocate()),
       loop_(loop),
       engine_(engine),
       launch_(std::move(launch)),
       time_origin_(loop.now()),
+      thread_id_(thread_id),
       tasks_(std::make_shared<TaskRunner>(*this)) {
   engine.platform.add_isolate(isolate_, tasks_);
   current_ = this;
@@ -93,6 +97,19 @@ Runtime::Runtime(Engine& engine, Loop& loop, Launch launch)
 
 Runtime::~Runtime() {
   tasks_->close();
+  if (!context_.IsEmpty()) {
+    {
+      const v8::HandleScope scope(isolate_);
+      Native::delete_all(*this);
+      // By index, since one's destructor may use another.
+      for (std::size_t slot = states_.size(); slot-- > 0;) states_[slot].reset();
+      states_.clear();
+      context()->Exit();
+    }
+    for (auto& hook : hooks_) hook.Reset();
+    context_.Reset();
+    isolate_->Exit();
+  }
   isolate_->Dispose();
   engine_.platform.remove_isolate(isolate_);
   current_ = nullptr;
@@ -128,9 +145,9 @@ void Runtime::install_callbacks() {
 }
 
 // The isolate and its context stay entered for as long as the runtime lasts.
-void Runtime::restore() {
+void Runtime::restore(const v8::ResourceConstraints& constraints) {
   v8::Isolate::CreateParams parameters = engine_.library.isolate_parameters();
-  parameters.constraints.ConfigureDefaults(usable_memory(), 0);
+  parameters.constraints = constraints;
   v8::Isolate::Initialize(isolate_, parameters);
   isolate_->Enter();
   install_callbacks();
@@ -146,33 +163,60 @@ void Runtime::restore() {
 }
 
 void Runtime::run() {
-  restore();
+  restore(engine_.default_constraints());
+  run_program();
+  std::unreachable();  // It ends in exit().
+}
+
+void Runtime::run_program() {
+  engine_.on_start(*this);
   enter(Hook::start);
   do {
     run_loop();
     enter(Hook::before_exit);
-  } while (loop_.alive() || isolate_->HasPendingBackgroundTasks());
+  } while (!stopping() && (loop_.alive() || isolate_->HasPendingBackgroundTasks()));
   enter(Hook::exit);
-  exit(failed_handler_status);
+  exit(failed_handler_status);  // Unless the library has called it first.
+  announce_exit();
+  const v8::HandleScope scope(isolate_);
+  List<Native> told;
+  while (Native* native = natives_.pop_front()) {
+    told.push_back(*native);
+    native->shut_down();
+  }
+  natives_.take_all(told);
 }
 
 void Runtime::run_loop() {
-  loop_.run();
+  if (!stopping()) loop_.run();
   // WebAssembly is being compiled, and a task will bring the result.
-  while (isolate_->HasPendingBackgroundTasks()) {
+  while (!stopping() && isolate_->HasPendingBackgroundTasks()) {
     tasks_->expect_task();
     loop_.run();
   }
 }
 
-void Runtime::exit(int status) {
-  stopping_ = true;
+void Runtime::terminate(int status) {
+  if (!stopping_.exchange(true)) status_ = status;
+  isolate_->TerminateExecution();
+}
+
+void Runtime::announce_exit() {
   // By index, since one may use a State that does not exist yet.
   for (std::size_t slot = 0; slot < states_.size(); slot++) {
     if (states_[slot]) states_[slot]->before_exit();
   }
+}
+
+void Runtime::exit(int status) {
+  if (thread_id_ != 0) {
+    terminate(status);
+    loop_.stop();
+    return;
+  }
+  stopping_ = true;
+  announce_exit();
   pool().lane(StandardLane::fs).wait_until_quiet(exit_patience);
-  restore_stdio();
   // Static destructors would race the pool's threads, and joining those could hang.
   std::fflush(nullptr);
   restore_stdio();
@@ -195,7 +239,7 @@ void Runtime::dispatch(Value resource, v8::Local<v8::Function> callback,
 }
 
 bool Runtime::enter(v8::Local<v8::Function> function, std::span<Value> arguments) {
-  if (stopping_) return true;
+  if (stopping()) return true;
   Value error;
   v8::Local<v8::Message> message;
   {
@@ -218,7 +262,7 @@ bool Runtime::enter(Hook which) {
 void Runtime::drain() { enter(Hook::drain); }
 
 void Runtime::report_uncaught(Value error, v8::Local<v8::Message> message) {
-  if (stopping_) return;
+  if (stopping()) return;
   const v8::TryCatch attempt(isolate_);
   std::array<Value, 2> arguments{error, to_js(*this, site_of(*this, message))};
   std::ignore =

@@ -4,11 +4,13 @@
 #include <v8-message.h>
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <vector>
 
 #include "engine/launch.hpp"
 #include "engine/values.hpp"
+#include "gyre/callback.hpp"
 #include "gyre/list.hpp"
 #include "gyre/time.hpp"
 
@@ -23,6 +25,7 @@ class Library;
 class Native;
 class Platform;
 struct PoolCallLink;
+class Runtime;
 class TaskRunner;
 
 // What every runtime of the process shares.
@@ -30,6 +33,12 @@ struct Engine {
   Platform& platform;
   Pool& pool;
   const Library& library;
+  // The cgroup's limit in bytes, which heaps are sized by. 0 for none.
+  std::uint64_t memory_limit = 0;
+  // Runs on each runtime's thread, with its isolate entered, before any JavaScript.
+  Callback<Runtime&> on_start;
+
+  [[nodiscard]] v8::ResourceConstraints default_constraints() const;
 };
 
 // What a native module keeps for one runtime. It is made from a Runtime& on first use.
@@ -62,7 +71,7 @@ enum class Hook : std::uint8_t {
 class Runtime {
  public:
   // Its isolate is allocated, and is initialised by run() or by the snapshot's maker.
-  Runtime(Engine& engine, Loop& loop, Launch launch);
+  Runtime(Engine& engine, Loop& loop, Launch launch, int thread_id = 0);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
@@ -75,13 +84,15 @@ class Runtime {
   [[nodiscard]] Pool& pool() const { return engine_.pool; }
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] const Launch& launch() const { return launch_; }
+  // worker_threads.threadId: 0 for the main thread.
+  [[nodiscard]] int thread_id() const { return thread_id_; }
   // The zero of performance.now().
   [[nodiscard]] Instant time_origin() const { return time_origin_; }
   // True while the snapshot is being made, when native code may keep nothing.
   [[nodiscard]] bool snapshotting() const { return snapshotting_; }
 
   // True once JavaScript may run no more.
-  [[nodiscard]] bool stopping() const { return stopping_; }
+  [[nodiscard]] bool stopping() const { return stopping_.load(std::memory_order_relaxed); }
 
   List<Native>& natives() { return natives_; }
   List<PoolCallLink>& pool_calls() { return pool_calls_; }
@@ -97,8 +108,18 @@ class Runtime {
 
   // Initialises the isolate from the snapshot, runs the program and its loop, and ends the process.
   [[noreturn]] void run();
-  // Ends the process at once, after a bounded wait for file writes.
-  [[noreturn]] void exit(int status);
+  // On the main thread, ends the process at once, after a bounded wait for file writes. In a worker
+  // it returns, and JavaScript unwinds at its next call or loop.
+  void exit(int status);
+
+  // A worker's thread takes the steps of run() one by one, and then destroys the runtime.
+  void restore(const v8::ResourceConstraints& constraints);
+  // Returns once the states and native objects have been told of the end.
+  void run_program();
+  [[nodiscard]] int exit_status() const { return status_; }
+  // From any thread, after restore(): unwinds JavaScript and lets no more run. The first status
+  // stands. Stopping the loop is left to the caller.
+  void terminate(int status);
 
   // The loop's way into JavaScript: calls `callback` on `resource` through the dispatch point.
   // The caller holds a HandleScope.
@@ -122,7 +143,7 @@ class Runtime {
  private:
   static std::size_t claim_slot();
   void adopt_state(std::size_t slot, std::unique_ptr<State> state);
-  void restore();
+  void announce_exit();
   void run_loop();
   bool enter(Hook which);
   void install_callbacks();
@@ -135,7 +156,9 @@ class Runtime {
   Launch launch_;
   Instant time_origin_;
   bool snapshotting_ = false;
-  bool stopping_ = false;
+  int thread_id_;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<int> status_ = 0;
   std::shared_ptr<TaskRunner> tasks_;
   v8::Global<v8::Context> context_;
   std::array<v8::Global<v8::Function>, static_cast<std::size_t>(Hook::count)> hooks_;

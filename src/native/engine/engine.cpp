@@ -61,6 +61,8 @@ js::Outcome<LaunchRecord> launch(Runtime& runtime) {
   return std::unexpected(js::Failure{nullptr, "A module's top level has read the command line"});
 }
 
+int thread_id(Runtime& runtime) { return runtime.thread_id(); }
+
 // Those that NODE_OPTIONS may hold, in their long and short forms.
 std::vector<std::string_view> environment_flags() {
   std::vector<std::string_view> names;
@@ -82,6 +84,7 @@ void define_engine(js::Module& module) {
   module.function<&enqueue_microtask>("enqueueMicrotask");
   module.function<&site_of>("siteOf");
   module.function<&launch>("launch");
+  module.function<&thread_id>("threadId");
   module.function<&environment_flags>("environmentFlags");
 }
 

@@ -152,6 +152,7 @@ js::Value run_within(js::Runtime& runtime, v8::Local<v8::Context> context, const
       return {};
     }
     isolate->CancelTerminateExecution();
+    if (runtime.stopping()) isolate->TerminateExecution();  // The worker has been ended too.
   }
   return js::raise(isolate, failure_for(verdict, limits));
 }
