@@ -32,15 +32,34 @@ enum class Phase : std::uint8_t { none, timers, pending, idle, prepare, poll, ch
 
 const char* phase_name(Phase phase);
 
+// What an observer learns of a job.
+struct JobRecord {
+  std::uint64_t id;  // Counts the loop's jobs from 1.
+  Lane& lane;
+  // The rest is known on completion, and only of a job that one of the pool's threads ran.
+  unsigned thread = 0;  // Counts the process's pool threads from 1.
+  Duration waited{};
+  Duration ran{};
+};
+
 // Watches a loop, on the loop's thread. It must not start or stop anything.
 class LoopObserver {
  public:
   virtual ~LoopObserver() = default;
+  // Asked once. An observer that says no costs an iteration nothing unless it sleeps.
+  [[nodiscard]] virtual bool wants_phases() const { return true; }
   // Every phase is announced, with or without work, except for empty repeats of `pending`.
   virtual void on_phase(Phase /*phase*/) {}
   // Poll is about to block for this long at most, which may be `forever`.
   virtual void before_sleep(Duration /*limit*/) {}
   virtual void after_sleep(Duration /*slept*/) {}
+  // run() or run_once() has begun, or is about to return.
+  virtual void on_run(bool /*running*/) {}
+  // A handle has begun to hold the loop, where none did.
+  virtual void on_hold() {}
+  virtual void on_submit(const JobRecord& /*job*/) {}
+  // Just before the job's own complete().
+  virtual void on_complete(const JobRecord& /*job*/) {}
 };
 
 class Loop {
@@ -78,8 +97,9 @@ class Loop {
   // them all, with no other callback. False if one outlasts `patience`; the loop must outlive it.
   bool settle_jobs(Duration patience = forever);
 
-  // Null for none. The caller keeps it alive.
-  void set_observer(LoopObserver* observer);
+  // The caller keeps it alive until it is removed. Neither may be called by an observer.
+  void add_observer(LoopObserver& observer);
+  void remove_observer(LoopObserver& observer);
 
   // Tells a simulated loop of something beyond its control, named by a literal such as "a worker".
   // Its clock keeps real time from +1 until -1; 0 is for what takes no time. Other loops ignore it.
@@ -94,6 +114,10 @@ class Loop {
   [[nodiscard]] Phase phase() const;
   // How many iterations have begun. A loop that is awake while this stands still is stalled.
   [[nodiscard]] std::uint64_t iteration() const;
+  // How many times the loop has turned to a handle or a job.
+  [[nodiscard]] std::uint64_t callbacks() const;
+  // Whether a job has finished since poll last looked.
+  [[nodiscard]] bool has_finished_jobs() const;
   // When poll last woke, or the loop was created. Empty while it sleeps.
   [[nodiscard]] std::optional<Instant> busy_since() const;
   // The time slept in poll, a sleep in progress included.

@@ -26,7 +26,11 @@ struct JobTicket : ListNode {  // Listed by its loop, while the job itself is li
   Lane* lane = nullptr;
   LoopCore* loop = nullptr;
   Job* next_finished = nullptr;
+  std::uint64_t id = 0;
   Instant queued_at;
+  Duration waited{};
+  Duration ran{};
+  unsigned thread = 0;
   enum class Place : std::uint8_t { elsewhere, held, queued } place = Place::elsewhere;
   bool canceled = false;
 };

@@ -16,17 +16,21 @@ LoopCore::~LoopCore() { GYRE_CHECK(!alive()); }
 
 void LoopCore::run() {
   GYRE_CHECK(phase() == Phase::none);
+  announce_run(true);
   if (alive() && !stopping_) run_timers();
   while (alive() && !stopping_) iterate(forever);
   stopping_ = false;
   enter(Phase::none);
+  announce_run(false);
 }
 
 void LoopCore::run_once(Duration patience) {
   GYRE_CHECK(phase() == Phase::none);
+  announce_run(true);
   iterate(patience);
   stopping_ = false;
   enter(Phase::none);
+  announce_run(false);
 }
 
 void LoopCore::iterate(Duration patience) {
@@ -51,7 +55,21 @@ void LoopCore::iterate(Duration patience) {
 
 void LoopCore::enter(Phase phase) {
   phase_.store(phase, std::memory_order_relaxed);
-  if (observer_ != nullptr) observer_->on_phase(phase);
+  for (LoopObserver* observer : phase_observers_) observer->on_phase(phase);
+}
+
+void LoopCore::announce_run(bool running) {
+  for (LoopObserver* observer : observers_) observer->on_run(running);
+}
+
+void LoopCore::add_observer(LoopObserver& observer) {
+  observers_.push_back(&observer);
+  if (observer.wants_phases()) phase_observers_.push_back(&observer);
+}
+
+void LoopCore::remove_observer(LoopObserver& observer) {
+  std::erase(observers_, &observer);
+  std::erase(phase_observers_, &observer);
 }
 
 List<Handle>& LoopCore::queue(Phase phase) {
@@ -65,6 +83,7 @@ List<Handle>& LoopCore::queue(Phase phase) {
 }
 
 void LoopCore::serve(Handle& handle) {
+  count_callback();
   serving_ = &handle;
   handle.on_turn();
 }
@@ -102,6 +121,7 @@ void LoopCore::run_closes() {
   List<Handle> waiting;
   waiting.take_all(closing_);
   while (Handle* handle = waiting.pop_front()) {
+    count_callback();
     serving_ = handle;
     handle->on_closed();
     if (!survived()) continue;

@@ -18,7 +18,8 @@ class LoopCore {
   void run_once(Duration patience);
   void stop() { stopping_ = true; }
   [[nodiscard]] bool alive() const { return holds_ > 0 || !jobs_.empty() || !pending_.empty(); }
-  void set_observer(LoopObserver* observer) { observer_ = observer; }
+  void add_observer(LoopObserver& observer);
+  void remove_observer(LoopObserver& observer);
 
   // Jobs.
   void enrol(Lane& lane, Job& job);
@@ -33,11 +34,20 @@ class LoopCore {
   [[nodiscard]] std::uint64_t iteration() const {
     return iteration_.load(std::memory_order_relaxed);
   }
+  [[nodiscard]] std::uint64_t callbacks() const {
+    return callbacks_.load(std::memory_order_relaxed);
+  }
   [[nodiscard]] std::optional<Instant> busy_since() const;
   [[nodiscard]] Duration idle_time() const;
 
   // For handles.
-  void count_hold(bool held) { held ? ++holds_ : --holds_; }
+  void count_hold(bool held) {
+    if (!held) {
+      --holds_;
+    } else if (holds_++ == 0) {
+      for (LoopObserver* observer : observers_) observer->on_hold();
+    }
+  }
   void forget(const Handle& handle) {
     if (serving_ == &handle) serving_ = nullptr;
   }
@@ -53,6 +63,8 @@ class LoopCore {
  private:
   void iterate(Duration patience);
   void enter(Phase phase);
+  void announce_run(bool running);
+  void count_callback() { callbacks_.store(callbacks() + 1, std::memory_order_relaxed); }
   void serve(Handle& handle);
   void serve_once(List<Handle>& queue);
   void serve_each(List<Handle>& started);
@@ -67,7 +79,8 @@ class LoopCore {
   void complete_jobs();
 
   std::unique_ptr<Backend> backend_;
-  LoopObserver* observer_ = nullptr;
+  std::vector<LoopObserver*> observers_;
+  std::vector<LoopObserver*> phase_observers_;  // Those of them that want phases.
   Handle* serving_ = nullptr;  // Whose callback is running, unless that destroyed it.
   std::size_t holds_ = 0;
   bool stopping_ = false;
@@ -82,11 +95,13 @@ class LoopCore {
   List<Handle> signals_;
   List<Channel> ready_;
   List<detail::JobTicket> jobs_;  // All that have yet to complete.
+  std::uint64_t last_job_id_ = 0;
   List<Job> finished_jobs_;
   Spinner spinner_;
 
   std::atomic<Phase> phase_ = Phase::none;
   std::atomic<std::uint64_t> iteration_ = 0;
+  std::atomic<std::uint64_t> callbacks_ = 0;
   std::atomic<Instant> busy_since_;  // `never` during a sleep.
   // One word, so that another thread reads it whole. Awake, it is the time slept. Asleep, it is
   // that less the clock's reading when the sleep began, which makes it negative.

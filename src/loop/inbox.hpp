@@ -33,6 +33,9 @@ class alignas(64) Inbox {
     if (state_.fetch_or(notice) == asleep) backend_.wake();
   }
   void deliver(Job& job) noexcept;
+  [[nodiscard]] bool has_notice(Notice notice) const {
+    return (state_.load(std::memory_order_relaxed) & notice) != 0;
+  }
 
   // The rest is for the loop's thread. It takes the notices before it looks at what they announce,
   // or one left in between would be lost.

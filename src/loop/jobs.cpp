@@ -11,6 +11,10 @@ void LoopCore::enrol(Lane& lane, Job& job) {
   ticket.lane = &lane;
   ticket.loop = this;
   ticket.canceled = false;
+  ticket.id = ++last_job_id_;
+  ticket.thread = 0;
+  ticket.waited = ticket.ran = {};
+  for (LoopObserver* observer : observers_) observer->on_submit({ticket.id, lane});
 }
 
 bool LoopCore::cancel(Job& job) {
@@ -23,8 +27,14 @@ bool LoopCore::cancel(Job& job) {
 
 void LoopCore::complete_jobs() {
   while (Job* job = finished_jobs_.pop_front()) {
-    job->ticket().unlink();
-    job->complete(job->ticket().canceled);
+    detail::JobTicket& ticket = job->ticket();
+    ticket.unlink();
+    count_callback();
+    if (ticket.lane != nullptr) {
+      const JobRecord record{ticket.id, *ticket.lane, ticket.thread, ticket.waited, ticket.ran};
+      for (LoopObserver* observer : observers_) observer->on_complete(record);
+    }
+    job->complete(ticket.canceled);
   }
 }
 

@@ -50,7 +50,9 @@ bool Loop::cancel(Job& job) { return core_->cancel(job); }
 
 bool Loop::settle_jobs(Duration patience) { return core_->settle_jobs(patience); }
 
-void Loop::set_observer(LoopObserver* observer) { core_->set_observer(observer); }
+void Loop::add_observer(LoopObserver& observer) { core_->add_observer(observer); }
+
+void Loop::remove_observer(LoopObserver& observer) { core_->remove_observer(observer); }
 
 void Loop::count_outside(const char* what, int change) {
   core_->backend().count_outside(what, change);
@@ -67,6 +69,10 @@ const char* Loop::backend_name() const { return core_->backend().name(); }
 Phase Loop::phase() const { return core_->phase(); }
 
 std::uint64_t Loop::iteration() const { return core_->iteration(); }
+
+std::uint64_t Loop::callbacks() const { return core_->callbacks(); }
+
+bool Loop::has_finished_jobs() const { return core_->inbox().has_notice(Inbox::jobs); }
 
 std::optional<Instant> Loop::busy_since() const { return core_->busy_since(); }
 

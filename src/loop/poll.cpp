@@ -40,7 +40,7 @@ void LoopCore::wait(Duration patience) {
 }
 
 void LoopCore::sleep(Instant start, Instant deadline) {
-  if (observer_ != nullptr) observer_->before_sleep(time_left(start, deadline));
+  for (LoopObserver* observer : observers_) observer->before_sleep(time_left(start, deadline));
   const Duration slept_before = idle_time_.load(std::memory_order_relaxed);
   busy_since_.store(never, std::memory_order_relaxed);
   idle_time_.store(slept_before - start.time_since_epoch() - Duration(1),
@@ -67,7 +67,7 @@ void LoopCore::sleep(Instant start, Instant deadline) {
 
   idle_time_.store(slept_before + (now - start), std::memory_order_relaxed);
   busy_since_.store(now, std::memory_order_relaxed);
-  if (observer_ != nullptr) observer_->after_sleep(now - start);
+  for (LoopObserver* observer : observers_) observer->after_sleep(now - start);
 }
 
 std::optional<Instant> LoopCore::busy_since() const {
@@ -87,6 +87,7 @@ void LoopCore::serve_channels() {
   while (Channel* channel = ready_.pop_front()) {
     const Events events = std::exchange(channel->ready, 0) & (channel->wanted | hung_up);
     if ((events & channel->wanted) == 0) continue;
+    count_callback();
     serving_ = &channel->owner;
     channel->owner.on_ready(events);
   }

@@ -53,7 +53,10 @@ struct Crew::Worker : ListNode {
   explicit Worker(Crew& owner) : crew(owner) {}
   void main() { crew.work(*this); }
 
+  static inline std::atomic<unsigned> count = 0;
+
   Crew& crew;
+  const unsigned number = ++count;
   Condition bell;
   Instant started;  // Its current job.
   Thread thread;
@@ -274,6 +277,9 @@ void Crew::run_next(Worker& self, Lock& lock) {
 
   job.run();
   const Duration ran = real_now() - self.started;
+  job.ticket().waited = waited;
+  job.ticket().ran = ran;
+  job.ticket().thread = self.number;
   if (loop == nullptr) job.complete(false);
 
   lock = acquire();

@@ -136,9 +136,9 @@ bool LoopFixture::sleeps_soundly() {
   Timer timer(loop(), {});
   timer.start(30ms);
   const std::uint64_t first = loop().iteration();
-  loop().set_observer(&meter);
+  loop().add_observer(meter);
   run_until([&] { return !timer.active(); });
-  loop().set_observer(nullptr);
+  loop().remove_observer(meter);
   return loop().iteration() - first < 10 && meter.cpu_asleep < 10ms;
 }
 

@@ -50,7 +50,7 @@ TEST_P(Iteration, AnnouncesEveryPhaseAfterOneTimersPass) {
   Recorder recorder;
   Pending pending(loop(), {});
   pending.schedule();
-  loop().set_observer(&recorder);
+  loop().add_observer(recorder);
   loop().run();
   EXPECT_EQ(recorder.phases, (Log{"timers", "pending", "idle", "prepare", "poll", "check", "close",
                                   "timers", "none"}));
@@ -127,7 +127,7 @@ TEST_P(Iteration, DoesNotSleepWhileAnIdleHandleIsStarted) {
   Idle idle(loop(), {});
   idle.unref();
   idle.start();
-  loop().set_observer(&recorder);
+  loop().add_observer(recorder);
   loop().run_once();
   EXPECT_TRUE(recorder.limits.empty());
 }
@@ -135,7 +135,7 @@ TEST_P(Iteration, DoesNotSleepWhileAnIdleHandleIsStarted) {
 TEST_P(Iteration, CountsTheTimeItSleeps) {
   Recorder recorder;
   const Wakeup hold(loop(), {});
-  loop().set_observer(&recorder);
+  loop().add_observer(recorder);
   const Instant start = loop().now();
   loop().run_once(2ms);
   EXPECT_EQ(recorder.limits, std::vector<Duration>{2ms});
@@ -249,7 +249,7 @@ TEST_P(Timers, SleepUntilTheFirstSlackRunsOut) {
   Timer strict(loop(), {});
   lax.start_at(loop().now() + 1h, 9h);
   strict.start_at(loop().now() + 2h, 1h);
-  loop().set_observer(&interrupter);
+  loop().add_observer(interrupter);
   loop().run_once();
   EXPECT_GT(interrupter.limit, 3h - 10min);
   EXPECT_LE(interrupter.limit, 3h);
