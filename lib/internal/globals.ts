@@ -1,5 +1,4 @@
 // The global object's properties. Most load their module when first read.
-import { notBuilt } from 'gyre:internal/errors';
 import { defineLazy, lazy } from 'gyre:internal/lazy';
 import { queueMicrotask } from 'gyre:internal/ticks';
 import { clearImmediate, setImmediate } from 'gyre:internal/timers/immediate';
@@ -120,13 +119,25 @@ expose(
   lazy(() => import('gyre:web/streams/compression')),
   ['CompressionStream', 'DecompressionStream'],
 );
+expose(
+  lazy(() => import('gyre:internal/messaging/port')),
+  ['MessageChannel', 'MessagePort'],
+);
+expose(
+  lazy(() => import('gyre:internal/messaging/broadcast')),
+  ['BroadcastChannel'],
+);
+expose(
+  lazy(() => import('gyre:web/message-event')),
+  ['MessageEvent'],
+);
 
+const cloning = lazy(() => import('gyre:internal/clone/clone'));
 const fetching = lazy(() => import('gyre:web/fetch'));
 expose(fetching, [
   'CloseEvent',
   'FormData',
   'Headers',
-  'MessageEvent',
   'Request',
   'Response',
   'WebSocket',
@@ -136,5 +147,7 @@ Object.assign(globalThis, {
   fetch(input: string, init: object | undefined = undefined): Promise<unknown> {
     return fetching().fetch(input, init);
   },
-  structuredClone: notBuilt('structuredClone'),
+  structuredClone(...args: [value: unknown, options?: unknown]): unknown {
+    return cloning().structuredClone(...args);
+  },
 });

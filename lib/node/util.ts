@@ -42,8 +42,8 @@ const util = {
   toUSVString: small.toUSVString,
   types,
   setTraceSigInt: notBuilt('util.setTraceSigInt'),
-  transferableAbortController: notBuilt('util.transferableAbortController'),
-  transferableAbortSignal: notBuilt('util.transferableAbortSignal'),
+  transferableAbortController: () => transferableSignals().transferableAbortController(),
+  transferableAbortSignal: (signal: unknown) => transferableSignals().transferableAbortSignal(signal),
 };
 
 const ON_FIRST_USE: [module: () => object, ...names: string[]][] = [
@@ -61,5 +61,7 @@ const ON_FIRST_USE: [module: () => object, ...names: string[]][] = [
 for (const [module, ...names] of ON_FIRST_USE) {
   for (const name of names) defineLazy(util, name, () => Reflect.get(module(), name));
 }
+
+const transferableSignals = lazy(() => import('gyre:internal/messaging/abort'));
 
 export default util;

@@ -1,4 +1,5 @@
 // Blob and File: immutable bytes, kept as a list of pieces that slices and other blobs share.
+import { cloneable } from 'gyre:internal/clone/traits';
 import { decode, fromText } from 'gyre:internal/buffer/codec';
 import { UTF8 } from 'gyre:internal/buffer/encodings';
 import { errors } from 'gyre:internal/errors';
@@ -233,6 +234,21 @@ export class File extends Blob {
 
 defineInterface(File);
 inspectAs(File, ['size', 'type', 'name', 'lastModified']);
+
+function packBlob(blob: Blob): [bytes: Uint8Array, type: string] {
+  const { pieces, type } = contentOf(blob);
+  if (pieces.every(ArrayBuffer.isView)) return [bytesOf(blob), type];
+  throw errors.ERR_INVALID_STATE('File-backed Blobs are not cloneable');
+}
+
+cloneable(Blob, 'gyre:web/blob', {
+  pack: packBlob,
+  unpack: ([bytes, type]) => new Blob([bytes], { type }),
+});
+cloneable(File, 'gyre:web/blob', {
+  pack: (file) => [...packBlob(file), file.name, file.lastModified] as const,
+  unpack: ([bytes, type, name, lastModified]) => new File([bytes], name, { type, lastModified }),
+});
 
 const registered = new Map<string, Blob>();
 const keyOf = (url: unknown): string => `${url}`.replace(/[?#].*/s, '');

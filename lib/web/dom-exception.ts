@@ -1,4 +1,5 @@
 // DOMException, and the one kind of it that has attributes of its own.
+import { cloneable } from 'gyre:internal/clone/traits';
 import { errors } from 'gyre:internal/errors';
 import { defineConstants, defineInterface, isObject, toDictionary } from 'gyre:web/idl';
 
@@ -101,3 +102,17 @@ export class QuotaExceededError extends DOMException {
 }
 
 defineInterface(QuotaExceededError);
+
+cloneable(DOMException, 'gyre:web/dom-exception', {
+  pack: ({ message, name, stack }) => ({ message, name, stack }),
+  unpack: ({ message, name, stack }) => Object.assign(new DOMException(message, name), { stack }),
+});
+cloneable(QuotaExceededError, 'gyre:web/dom-exception', {
+  pack: ({ message, stack, quota, requested }) => ({
+    message,
+    stack,
+    amounts: { quota: quota ?? undefined, requested: requested ?? undefined },
+  }),
+  unpack: ({ message, stack, amounts }) =>
+    Object.assign(new QuotaExceededError(message, amounts), { stack }),
+});

@@ -66,7 +66,7 @@ const collectedCallbacks = new FinalizationRegistry<[WeakRef<Registry>, string, 
   ([registry, type, listener]) => registry.deref()?.remove(type, listener),
 );
 
-function reportLater(error: unknown): void {
+export function reportLater(error: unknown): void {
   nextTick(() => {
     throw error;
   });
@@ -278,6 +278,10 @@ export function fire(target: EventTarget, event: Event): boolean {
 
 export function hasListeners(target: EventTarget, type: string): boolean {
   return peekRegistry(target)?.lists.has(type) === true;
+}
+
+export function listenedTypes(target: EventTarget): string[] {
+  return [...(peekRegistry(target)?.lists.keys() ?? [])];
 }
 
 export function getEventListeners(target: EventTarget, type: string): Callback[] {

@@ -1,4 +1,5 @@
 // URLSearchParams, and the application/x-www-form-urlencoded format.
+import { uncloneable } from 'gyre:internal/clone/traits';
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
 import * as native from 'gyre:native/url';
@@ -265,3 +266,5 @@ Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, {
 });
 
 export { attachedParams, readQuery };
+
+uncloneable(URLSearchParams);

@@ -1,4 +1,5 @@
 // URL: a serialised URL and the offsets of its parts, which src/native/url works out.
+import { uncloneable } from 'gyre:internal/clone/traits';
 import { defineErrors, errors, notBuilt } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import * as native from 'gyre:native/url';
@@ -260,3 +261,5 @@ export class URL {
 defineInterface(URL);
 
 export const URLPattern = notBuilt('URLPattern');
+
+uncloneable(URL);

@@ -6,12 +6,22 @@ import { exactStats, FOLLOW_LINKS, KEEP_LINKS, type Links } from 'gyre:internal/
 import { type Plan, ready, type Step, system, type Work } from 'gyre:internal/fs/work';
 import { resolve } from 'gyre:internal/path/posix';
 
+/** A worker keeps count of the files that its program has open, to close them when it ends. */
+export const ledger: {
+  opened?(fd: number): number;
+  closing?(fd: number): void;
+  collected?(fd: number): void;
+} = {};
+
 export function open(path: unknown, flags?: unknown, mode?: unknown): Step<number> {
-  return system('open', given.path(path), given.flags(flags), given.mode(mode, 0o666));
+  const opening = system('open', given.path(path), given.flags(flags), given.mode(mode, 0o666));
+  return ledger.opened === undefined ? opening : opening.giving(ledger.opened);
 }
 
 export function close(fd: unknown): Step<void> {
-  return system('close', given.descriptor(fd));
+  const descriptor = given.descriptor(fd);
+  ledger.closing?.(descriptor);
+  return system('close', descriptor);
 }
 
 export function fsync(fd: unknown): Step<void> {

@@ -1,4 +1,5 @@
 // FileHandle: a descriptor that stays open for as long as anything is using it.
+import { transferable } from 'gyre:internal/clone/traits';
 import { defineErrors } from 'gyre:internal/errors';
 import { EventEmitter } from 'gyre:internal/events/emitter';
 import { abandoned } from 'gyre:internal/fs/abandoned';
@@ -11,6 +12,7 @@ import { readFile, Writing, writeAnything } from 'gyre:internal/fs/whole-file';
 import { type Plan, promiseOf, type Work } from 'gyre:internal/fs/work';
 import { lazy } from 'gyre:internal/lazy';
 
+const messaging = lazy(() => import('gyre:native/messaging'));
 const readline = lazy(() => import('gyre:node/readline'));
 const readStreams = lazy(() => import('gyre:internal/fs/read-stream'));
 const webStreams = lazy(() => import('gyre:internal/fs/web-stream'));
@@ -27,6 +29,7 @@ const TRANSFERS = { read, readv, write, writev };
 class Lease {
   fd: number;
   closing: Promise<void> | undefined;
+  transferred = false;
   #users = 0;
   #whenUnused: (() => void) | undefined;
 
@@ -41,6 +44,21 @@ class Lease {
 
   release(): void {
     if (--this.#users === 0) this.#whenUnused?.();
+  }
+
+  get isIdle(): boolean {
+    return this.#users === 0 && this.closing === undefined;
+  }
+
+  /** Gives the descriptor up without closing it. */
+  surrender(): number {
+    const { fd } = this;
+    this.fd = CLOSED;
+    this.transferred = true;
+    this.closing = Promise.resolve();
+    abandoned.unregister(this);
+    calls.ledger.closing?.(fd);
+    return fd;
   }
 
   close(): Promise<void> {
@@ -83,7 +101,8 @@ export function withHandle<T>(
   return promiseOf(() => {
     const lease = leaseOf(handle);
     if (lease.fd !== CLOSED) return leased(lease, describe(lease.fd));
-    throw Object.assign(new Error('file closed'), { code: 'EBADF', syscall });
+    const message = lease.transferred ? 'The FileHandle has been transferred' : 'file closed';
+    throw Object.assign(new Error(message), { code: 'EBADF', syscall });
   });
 }
 
@@ -208,3 +227,14 @@ export class FileHandle extends EventEmitter {
 export function* open(path: unknown, flags: unknown, mode: unknown): Plan<FileHandle> {
   return new FileHandle(yield* calls.open(path, flags, mode));
 }
+
+transferable(FileHandle, 'gyre:internal/fs/file-handle', {
+  obstacle: (handle) =>
+    leaseOf(handle).isIdle ? undefined : 'Cannot transfer FileHandle while in use',
+  pack: (handle) => messaging().consign(leaseOf(handle).surrender()),
+  unpack(consignment) {
+    const fd = messaging().claim(consignment);
+    calls.ledger.opened?.(fd);
+    return new FileHandle(fd);
+  },
+});

@@ -1,4 +1,5 @@
 // net.BlockList. Every rule is an interval of IPv6 addresses, among which IPv4's are mapped.
+import { cloneable } from 'gyre:internal/clone/traits';
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { type Inspect, type Ip, parseIp, SocketAddress } from 'gyre:internal/net/socket-address';
@@ -192,3 +193,12 @@ export class BlockList {
     return depth < 0 ? this : `BlockList ${inspect({ rules: this.rules }, options)}`;
   }
 }
+
+cloneable(BlockList, 'gyre:internal/net/block-list', {
+  pack: (list) => list.rules.reverse(),
+  unpack(rules) {
+    const list = new BlockList();
+    list.fromJSON(rules);
+    return list;
+  },
+});

@@ -1,4 +1,5 @@
 // net.SocketAddress.
+import { cloneable } from 'gyre:internal/clone/traits';
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
@@ -101,3 +102,8 @@ export class SocketAddress {
     return depth < 0 ? this : `SocketAddress ${inspect(this.#fields, options)}`;
   }
 }
+
+cloneable(SocketAddress, 'gyre:internal/net/socket-address', {
+  pack: (address) => address.toJSON(),
+  unpack: (fields) => new SocketAddress(fields),
+});

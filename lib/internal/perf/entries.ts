@@ -1,4 +1,5 @@
 // The entries of the performance timeline.
+import { lazy } from 'gyre:internal/lazy';
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
 import { now } from 'gyre:internal/perf/feed';
@@ -92,9 +93,11 @@ export function checkTimestamp(name: string, time: unknown): number {
   return checked;
 }
 
+const cloning = lazy(() => import('gyre:internal/clone/clone'));
+
 export function cloneDetail(detail: unknown): unknown {
   if (detail === undefined || detail === null) return null;
-  return Reflect.get(globalThis, 'structuredClone')(detail);
+  return cloning().structuredClone(detail);
 }
 
 export interface MarkOptions {

@@ -1,4 +1,5 @@
 // The histograms that take samples: from a program, or of the loop's delay.
+import { cloneable } from 'gyre:internal/clone/traits';
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import {
@@ -101,3 +102,12 @@ export function monitorEventLoopDelay(
   const lowest = samplePerIteration ? 1n : 1000n;
   return new ELDHistogram(INTERNAL, native.makeHistogram(lowest, LARGEST, 3), interval);
 }
+
+cloneable(Histogram, 'gyre:internal/perf/recording', {
+  pack: (histogram) => histogram[samples],
+  unpack: (held) => new Histogram(INTERNAL, held),
+});
+cloneable(RecordableHistogram, 'gyre:internal/perf/recording', {
+  pack: (histogram) => histogram[samples],
+  unpack: (held) => new RecordableHistogram(INTERNAL, held),
+});

@@ -1,5 +1,7 @@
 // The classes of the Streams Standard. web-streams-polyfill implements them; this file adds what
 // Node's streams and inspect() ask of them. Only it knows the package's private fields.
+import { transferable } from 'gyre:internal/clone/traits';
+import { lazy } from 'gyre:internal/lazy';
 import { defineErrors } from 'gyre:internal/errors';
 import {
   closedPromise,
@@ -156,3 +158,33 @@ ReadableStream.from = function from(source) {
   if (members[Symbol.asyncIterator] ?? members[Symbol.iterator]) return adopt(source);
   throw ERR_ARG_NOT_ITERABLE(source);
 };
+
+const transfers = lazy(() => import('gyre:web/streams/transfer'));
+
+function lockOf(stream: { locked: boolean }, kind: string): string | undefined {
+  return stream.locked ? `Cannot transfer a locked ${kind}` : undefined;
+}
+
+transferable(ReadableStream, 'gyre:web/streams/standard', {
+  obstacle: (stream) => lockOf(stream, 'ReadableStream'),
+  pack: (stream) => transfers().sendReadable(stream),
+  unpack: (port) => transfers().readableFrom(port),
+});
+transferable(WritableStream, 'gyre:web/streams/standard', {
+  obstacle: (stream) => lockOf(stream, 'WritableStream'),
+  pack: (stream) => transfers().sendWritable(stream),
+  unpack: (port) => transfers().writableFrom(port),
+});
+transferable(TransformStream, 'gyre:web/streams/standard', {
+  obstacle: ({ readable, writable }) =>
+    lockOf(readable, 'ReadableStream') ?? lockOf(writable, 'WritableStream'),
+  pack: ({ readable, writable }) => ({
+    readable: transfers().sendReadable(readable),
+    writable: transfers().sendWritable(writable),
+  }),
+  unpack: ({ readable, writable }) =>
+    Object.assign(new TransformStream(), {
+      _readable: transfers().readableFrom(readable),
+      _writable: transfers().writableFrom(writable),
+    }),
+});

@@ -1,0 +1,156 @@
+// The JavaScript side of a native port: it takes messages, in batches, and hands them to its client.
+import type { AnyFunction } from 'gyre:internal/check';
+import { arrival, type Transfer } from 'gyre:internal/clone/clone';
+import { NOT_PLAIN, readPlain, scratch } from 'gyre:internal/clone/plain-reader';
+import { created, currentContext, destroyed, enter, leave } from 'gyre:internal/context';
+import { drain } from 'gyre:internal/dispatch';
+import { onStart } from 'gyre:internal/lazy';
+import * as native from 'gyre:native/messaging';
+
+export type NativePort = ReturnType<typeof native.makePort>;
+
+/** What take() gives when it is not the size of a small message: see src/native/messaging/port.hpp. */
+const NOTHING = 0;
+const FAREWELL = -1;
+
+export interface PortClient {
+  /** The program's function that the next message will reach, where there is just one. */
+  readonly sole?: AnyFunction | undefined;
+  /** An object of the context that messages are to be made in, if that is not the main one. */
+  readonly realm?: object | undefined;
+  /** `transferred` is undefined when the message brought no objects. */
+  onMessage(value: unknown, transferred: unknown[] | undefined): void;
+  onMessageError(error: unknown): void;
+  onClose(): void;
+}
+
+/** A host that makes each message a task of its own sets this, and is told whenever a port has mail. */
+export const scheduling = { ready: undefined as ((deliverOne: () => boolean) => void) | undefined };
+
+export class PortHandle {
+  asyncContext = currentContext();
+  readonly port: NativePort;
+  client: PortClient;
+  state: 'open' | 'closing' | 'closed' = 'open';
+  #started = false;
+  #referenced = false;
+  #scheduled = false;
+
+  constructor(port: NativePort, client: PortClient) {
+    this.port = port;
+    this.client = client;
+    native.adopt(port, this);
+    created(this, 'MESSAGEPORT');
+  }
+
+  post(value: unknown, transfer: Transfer | undefined): void {
+    native.post(this.port, value, transfer);
+  }
+
+  start(): void {
+    if (!this.#started) native.wake(this.port);
+    this.#started = true;
+  }
+
+  stop(): void {
+    this.#started = false;
+  }
+
+  reference(referenced: boolean): void {
+    this.#referenced = referenced;
+    native.reference(this.port, referenced);
+  }
+
+  hasRef(): boolean {
+    return this.#referenced && this.state === 'open';
+  }
+
+  close(): void {
+    if (this.state !== 'open') return;
+    this.state = 'closing';
+    native.close(this.port);
+  }
+
+  /** What a message carries in place of this handle, which is of no more use. */
+  pack(): NativePort {
+    this.close();
+    return this.port;
+  }
+
+  #take(data: boolean): number {
+    const taken = native.take(this.port, data);
+    if (taken !== FAREWELL) return taken;
+    this.close();
+    return NOTHING;
+  }
+
+  #open(taken: number): unknown {
+    const { realm } = this.client;
+    const plain = taken > 0 && realm === undefined ? readPlain() : NOT_PLAIN;
+    return plain === NOT_PLAIN ? native.openTaken(realm) : plain;
+  }
+
+  /** The next message, whether or not the port is started, and without telling the client. */
+  receive(): { message: unknown } | undefined {
+    const taken = this.#take(true);
+    if (taken === NOTHING) return undefined;
+    const message = this.#open(taken);
+    arrival.objects = undefined;
+    return { message };
+  }
+
+  /** False if there was no message to deliver. */
+  deliverOne(evenIfStopped = false): boolean {
+    const taken = this.#take(this.#started || evenIfStopped);
+    if (taken === NOTHING) return false;
+    const { client } = this;
+    let value: unknown;
+    let failed = false;
+    try {
+      value = this.#open(taken);
+    } catch (error) {
+      value = error;
+      failed = true;
+    }
+    const { objects } = arrival;
+    arrival.objects = undefined;
+    enter(this, this.asyncContext, client.sole ?? client.onMessage);
+    if (failed) client.onMessageError(value);
+    else client.onMessage(value, objects);
+    leave(this);
+    return true;
+  }
+
+  deliver(limit: number): void {
+    if (scheduling.ready !== undefined) {
+      this.#schedule(scheduling.ready);
+      return;
+    }
+    for (let count = 0; count < limit; count++) {
+      if (!this.deliverOne()) return;
+      drain();
+    }
+    native.wake(this.port);
+  }
+
+  #schedule(ready: (deliverOne: () => boolean) => void): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    ready(() => {
+      this.#scheduled = this.deliverOne();
+      return this.#scheduled;
+    });
+  }
+}
+
+function deliver(handle: PortHandle, limit: number): void {
+  handle.deliver(limit);
+}
+
+function closed(this: PortHandle): void {
+  this.state = 'closed';
+  this.client.onClose();
+  destroyed(this);
+}
+
+onStart(() => native.configurePorts(scratch, deliver as () => void, closed));
