@@ -1,6 +1,5 @@
 # The JavaScript runtime. docs/internals.md describes the steps.
 include(cmake/v8.cmake)
-find_program(GYRE_NODE node REQUIRED)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/engine/*.cpp src/native/*.cpp)
 add_library(gyre_runtime OBJECT ${runtime_sources} src/cli/flags.cpp src/cli/parse.cpp)

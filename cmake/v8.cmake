@@ -10,7 +10,21 @@ foreach(header IN LISTS v8_headers ITEMS cppgc libplatform)
   file(CREATE_LINK "${GYRE_V8_INCLUDE}/${header}" "${PROJECT_BINARY_DIR}/v8/${header}" SYMBOLIC)
 endforeach()
 
+# gyre loads a copy that starts faster.
+find_program(GYRE_NODE node REQUIRED)
+set(v8_copy "${PROJECT_BINARY_DIR}/lib/libnode.so.147")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+add_custom_command(
+  OUTPUT "${v8_copy}"
+  COMMAND "${GYRE_NODE}" "${PROJECT_SOURCE_DIR}/tools/bind-locally.ts" "${GYRE_V8_LIBRARY}" "${v8_copy}"
+  DEPENDS tools/bind-locally.ts "${GYRE_V8_LIBRARY}"
+  COMMENT "Binding V8's library to itself")
+add_custom_target(v8_copy DEPENDS "${v8_copy}")
+
 add_library(gyre_v8 INTERFACE)
+add_dependencies(gyre_v8 v8_copy)
+# The copy finds its own libraries through the executable's path, which DT_RUNPATH would not pass on.
+target_link_options(gyre_v8 INTERFACE "LINKER:--disable-new-dtags,-rpath,${PROJECT_BINARY_DIR}/lib")
 target_include_directories(gyre_v8 SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/v8")
 target_link_libraries(gyre_v8 INTERFACE "${GYRE_V8_LIBRARY}")
 # V8 has no type information for the classes that we derive from.

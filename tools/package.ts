@@ -33,11 +33,11 @@ const name = `gyre-${run(executable, '-p', 'process.versions.gyre')}-linux-${pro
 const stage = join(root, 'build/package', name);
 const shared = join(stage, 'share/gyre');
 
-/** The C library is the system's. Everything else comes from the toolchain. */
+/** The C library is the system's. Everything else comes from the toolchain, V8's by way of build/. */
 function loadedLibraries(): string[] {
   return [...run('ldd', executable).matchAll(/=> (.*) \(0x/g)]
     .map(([, path]) => path)
-    .filter((path) => realpathSync(path).startsWith(toolchain));
+    .filter((path) => [toolchain, root].some((folder) => realpathSync(path).startsWith(folder)));
 }
 
 function copyWithSearchPath(from: string, to: string, searchPath: string): void {
@@ -46,7 +46,7 @@ function copyWithSearchPath(from: string, to: string, searchPath: string): void 
 }
 
 function copyLicences(libraries: string[]): void {
-  const shipped = libraries.map((path) => relative(toolchain, realpathSync(path)));
+  const shipped = libraries.map((path) => `lib/${basename(realpathSync(path))}`);
   for (const record of globSync(join(toolchain, 'conda-meta/*.json'))) {
     const {
       name,
