@@ -35,8 +35,15 @@ async function add(
   }
 }
 
+const NODE_SCOPE: [string, string] = [
+  'gyre:internal/node-scope',
+  'Buffer, global, process, clearImmediate, clearInterval, clearTimeout, setImmediate, setInterval, setTimeout',
+];
+
 /** Library modules whose exports a package sees in place of the globals of those names. */
 const SCOPES: Record<string, [module: string, names: string] | undefined> = {
+  amaro: NODE_SCOPE,
+  undici: NODE_SCOPE,
   'web-streams-polyfill': [
     'gyre:web/streams/scope',
     'AbortController, queueMicrotask, RangeError, TypeError',

@@ -21,8 +21,19 @@ const spellings = once(() => {
 // Into the snapshot.
 spellings();
 
+let nodeModulesHidden = false;
+
+/** For the browser host. The library's bundled packages still load them. */
+export function hideNodeModules(): void {
+  nodeModulesHidden = true;
+}
+
+export function isNodeModule(specifier: string): boolean {
+  return spellings().has(specifier) && !specifier.startsWith('gyre:');
+}
+
 export function isBuiltin(specifier: string): boolean {
-  return spellings().has(specifier);
+  return spellings().has(specifier) && !(nodeModulesHidden && isNodeModule(specifier));
 }
 
 /** What `require(specifier)` gives, or undefined if it names no built-in module. */

@@ -6,7 +6,7 @@ import { clearInterval, clearTimeout, setInterval, setTimeout } from 'gyre:inter
 import { URL, URLPattern, URLSearchParams } from 'gyre:web/url';
 
 /** As in browsers and Node, classes are hidden from enumeration and most functions are not. */
-function expose<Module>(
+export function expose<Module>(
   module: () => Module,
   hidden: (keyof Module)[],
   enumerable: (keyof Module)[] = [],

@@ -12,6 +12,7 @@ import {
   hasListeners,
   listenersChanged,
 } from 'gyre:web/event-target';
+import { type HostTimer, host } from 'gyre:web/host';
 import {
   behindProxies,
   defineInterface,
@@ -28,7 +29,7 @@ import {
 interface Tether {
   readonly weak: WeakRef<AbortSignal>;
   strong: AbortSignal | undefined;
-  timer: Timeout | undefined;
+  timer: HostTimer | undefined;
   /** Never themselves made by `any`. */
   sources: WeakRef<AbortSignal>[];
 }
@@ -83,7 +84,9 @@ export class AbortSignal extends EventTarget {
     check.integer('delay', delay, check.UINT32);
     const signal = new AbortSignal(permit);
     const tether = signal.#makeTether();
-    tether.timer = new Timeout(AbortSignal.#expire, delay, [tether], false, false);
+    tether.timer =
+      host.browser?.startTimer(AbortSignal.#expire.bind(undefined, tether), delay) ??
+      new Timeout(AbortSignal.#expire, delay, [tether], false, false);
     return signal;
   }
 
@@ -165,6 +168,7 @@ export class AbortSignal extends EventTarget {
     if (this.#tether === undefined) return;
     const watched = hasListeners(this, 'abort') || Boolean(this.#dependents?.size);
     this.#tether.strong = watched && !this.#aborted ? this : undefined;
+    this.#tether.timer?.setHeld?.(watched);
   }
 
   #abort(reason: unknown): void {

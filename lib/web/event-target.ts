@@ -5,6 +5,7 @@ import { lazy } from 'gyre:internal/lazy';
 import { nextTick } from 'gyre:internal/ticks';
 import type { AbortSignal } from 'gyre:web/abort';
 import { type Event, type EventState, findState } from 'gyre:web/event';
+import { type BrowserHost, host } from 'gyre:web/host';
 import { behindProxies, defineInterface, inspectAs, isObject } from 'gyre:web/idl';
 
 const warnings = lazy(() => import('gyre:internal/process/warning'));
@@ -72,7 +73,9 @@ export function reportLater(error: unknown): void {
   });
 }
 
+/** Browsers give none of these warnings. */
 function warn(name: string, message: string, details: object): void {
+  if (host.browser !== undefined) return;
   warnings().emitWarning(Object.assign(new Error(message), { name }, details));
 }
 
@@ -156,6 +159,31 @@ class Registry {
       state.inPassiveListener = false;
     }
   }
+
+  /** As the DOM standard has it, where Node departs: those that capture go first, for one. */
+  dispatchInBrowser(event: Event, state: EventState, browser: BrowserHost): void {
+    const { type } = state;
+    for (const capture of [true, false]) {
+      if (state.stopped) break;
+      for (const listener of [...(this.lists.get(type) ?? NO_LISTENERS)]) {
+        if (listener.capture !== capture || listener.removed) continue;
+        if (state.stoppedAtOnce && !listener.resistsStop) continue;
+        const { callback } = listener;
+        if (listener.once) this.remove(type, listener);
+        state.inPassiveListener = listener.passive;
+        const slot = this.handlers?.get(type);
+        if (slot !== undefined && slot.relay === callback) {
+          if (browser.callListener(slot.handler, this.target, event) === false) state.cancel();
+        } else if (typeof callback === 'function') {
+          browser.callListener(callback, this.target, event);
+        } else {
+          browser.callListener(() => callback?.handleEvent?.(event), undefined, event);
+        }
+        state.inPassiveListener = false;
+      }
+    }
+    state.stopped = state.stoppedAtOnce = false;
+  }
 }
 
 /** A property of a subclass's prototype that replaces `events.defaultMaxListeners` for it. */
@@ -165,9 +193,16 @@ let isOwn: (value: unknown) => value is EventTarget;
 let registryOf: (target: EventTarget) => Registry;
 let peekRegistry: (target: EventTarget) => Registry | undefined;
 
+/** Keeps the listeners of the browser host's global object, which cannot have a private field. */
+let windowStandIn: EventTarget | undefined;
+
 function checked(given: unknown): EventTarget {
   const target = isOwn(given) ? given : behindProxies(given);
   if (isOwn(target)) return target;
+  if (host.browser !== undefined && (given ?? globalThis) === globalThis) {
+    windowStandIn ??= new EventTarget();
+    return windowStandIn;
+  }
   throw errors.ERR_INVALID_THIS('EventTarget');
 }
 
@@ -196,10 +231,11 @@ function dispatch(target: EventTarget, event: Event, trusted: boolean): boolean 
   const state = findState(event);
   if (state === undefined) throw errors.ERR_INVALID_ARG_TYPE('event', 'Event', event);
   if (state.dispatching) throw targetErrors.ERR_EVENT_RECURSION(state.type);
-  state.target = target;
+  state.target = target ?? globalThis;
   state.trusted = trusted;
   state.dispatching = true;
-  peekRegistry(target)?.dispatch(event, state);
+  if (host.browser === undefined) peekRegistry(target)?.dispatch(event, state);
+  else peekRegistry(target)?.dispatchInBrowser(event, state, host.browser);
   state.dispatching = false;
   return !state.canceled;
 }
@@ -215,7 +251,7 @@ export class EventTarget {
     peekRegistry = (target) => checked(target).#registry;
     registryOf = (given) => {
       const target = checked(given);
-      target.#registry ??= new Registry(target);
+      target.#registry ??= new Registry(target === windowStandIn ? (given ?? globalThis) : target);
       return target.#registry;
     };
   }

@@ -19,7 +19,7 @@ export class EventState {
   bubbles: boolean;
   cancelable: boolean;
   readonly composed: boolean;
-  readonly timeStamp = now();
+  timeStamp = now();
   target: EventTarget | null = null;
   trusted = false;
   dispatching = false;

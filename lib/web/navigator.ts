@@ -2,6 +2,7 @@
 import { errors, notBuilt } from 'gyre:internal/errors';
 import { lazy, once } from 'gyre:internal/lazy';
 import { process } from 'gyre:internal/process/process';
+import { host } from 'gyre:web/host';
 import { defineInterface } from 'gyre:web/idl';
 
 const os = lazy(() => import('gyre:node/os'));
@@ -31,7 +32,7 @@ export class Navigator {
 
   /** Packages look for this name to learn that Node's modules are there. */
   get userAgent(): string {
-    return `Node.js/${Number.parseInt(process.versions.node, 10)}`;
+    return host.browser?.userAgent ?? `Node.js/${Number.parseInt(process.versions.node, 10)}`;
   }
 
   get platform(): string {

@@ -27,6 +27,10 @@ constexpr Flag flags[] = {
     {"--json", "OUT", "write the report as JSON too", "", command_line_only, "doctor"},
     {"--html", "OUT", "write it as a self-contained page too", "", command_line_only, "doctor"},
 
+    {"--host", "node|browser", "whose event loop and globals the program gets"},
+    {"--fps", "N", "the browser host's frames a second (60)"},
+    {"--input", "FILE", "play input events in the browser host, from JSON lines"},
+
     {"--require", "MODULE", "load a CommonJS module first", "-r"},
     {"--import", "MODULE", "load an ES module first"},
     {"--experimental-loader", "MODULE", "register a module's import hooks first", "--loader"},

@@ -102,6 +102,21 @@ Parsed take_variable(const char* variable, Launch& launch) {
   return {};
 }
 
+Parsed check_host(const Launch& launch) {
+  const bool in_browser = launch.flag("--host") == "browser";
+  for (const std::string name : {"--fps", "--input"}) {
+    if (launch.flag(name) && !in_browser && launch.command != "compare") {
+      return std::unexpected(name + " needs --host browser");
+    }
+  }
+  for (const std::string name : {"--check", "--interactive", "--print", "--test"}) {
+    if (launch.flag(name) && in_browser) {
+      return std::unexpected(name + " belongs to the Node host, and not to --host browser");
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::expected<Launch, std::string> parse_launch(Words words) {
@@ -138,6 +153,7 @@ std::expected<Launch, std::string> parse_launch(Words words) {
   if (launch.flag("--check") && launch.flag("--eval")) {
     return std::unexpected("either --check or --eval can be used, not both");
   }
+  if (Parsed checked = check_host(launch); !checked) return std::unexpected(checked.error());
   return launch;
 }
 

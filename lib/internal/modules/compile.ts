@@ -16,7 +16,8 @@ export function compileCommonJS(text: string, filename: string): Wrapped {
   extensions.noteSource?.(filename, text);
   const slot = extensions.compileCache?.open(filename, text);
   const input = { text, filename, cache: slot?.cache };
-  const compiled = native.compileFunction(input, PARAMETERS, undefined, NO_SCOPES);
+  const scopes = extensions.scopesFor?.(text) ?? NO_SCOPES;
+  const compiled = native.compileFunction(input, PARAMETERS, undefined, scopes);
   const code = compiled[0];
   if (slot !== undefined && (slot.cache === undefined || compiled[1])) {
     slot.store(() => native.functionCache(code));

@@ -34,6 +34,8 @@ export const extensions = {
   compileCache: undefined as CompileCache | undefined,
   /** From a place in generated code to the one in its source. */
   mapSite: undefined as ((site: Site) => Site) | undefined,
+  /** Objects whose properties a CommonJS file with this text sees as variables. */
+  scopesFor: undefined as ((text: string) => object[]) | undefined,
   noteSource: undefined as ((name: string, text: string) => void) | undefined,
 };
 

@@ -3,10 +3,11 @@ import { lazy } from 'gyre:internal/lazy';
 import { Module } from 'gyre:internal/modules/commonjs';
 import { failures } from 'gyre:internal/modules/errors';
 import { resolvePath } from 'gyre:internal/modules/files';
-import { flagValues, hasFlag, launch } from 'gyre:internal/options';
+import { flagValue, flagValues, hasFlag, launch } from 'gyre:internal/options';
 import { process } from 'gyre:internal/process/process';
 
 const asyncHooks = lazy(() => import('gyre:internal/modules/async-hooks'));
+const browser = lazy(() => import('gyre:browser/main'));
 const resolver = lazy(() => import('gyre:internal/modules/resolve'));
 const compileCache = lazy(() => import('gyre:internal/modules/compile-cache'));
 const input = lazy(() => import('gyre:internal/modules/input'));
@@ -27,6 +28,10 @@ export function prepareLoaders(): void {
 export function runMain(): void {
   if (hasFlag('--test')) {
     tests().runTestCommand();
+    return;
+  }
+  if (flagValue('--host') === 'browser') {
+    browser().runInBrowser();
     return;
   }
   const first = launch().arguments[0];

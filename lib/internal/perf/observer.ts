@@ -8,13 +8,15 @@ import { INTERNAL, requireArgument, requireInternal, showAs } from 'gyre:interna
 import { keptEntries, select } from 'gyre:internal/perf/timeline';
 import { Immediate } from 'gyre:internal/timers/immediate';
 import * as native from 'gyre:native/perf';
+import { host } from 'gyre:web/host';
 import { defineInterface } from 'gyre:web/idl';
 
 const exceptions = lazy(() => import('gyre:web/dom-exception'));
 
-const ENTRY_TYPES: readonly string[] = Object.freeze(
+const NODE_ENTRY_TYPES: readonly string[] = Object.freeze(
   'dns function gc http http2 mark measure net resource'.split(' '),
 );
+const entryTypesHere = (): readonly string[] => host.browser?.entryTypes ?? NODE_ENTRY_TYPES;
 
 export class PerformanceObserverEntryList {
   readonly #entries: PerformanceEntry[];
@@ -54,10 +56,13 @@ function enqueue(interest: Interest, entry: PerformanceEntry): void {
   interest.waiting.push(entry);
   if (scheduled) return;
   scheduled = true;
-  new Immediate(() => {
-    scheduled = false;
-    for (const each of [...interests]) if (each.waiting.length > 0) each.deliver();
-  });
+  if (host.browser === undefined) new Immediate(deliverAll);
+  else host.browser.queueTask('PerformanceObserver', deliverAll);
+}
+
+function deliverAll(): void {
+  scheduled = false;
+  for (const each of [...interests]) if (each.waiting.length > 0) each.deliver();
 }
 
 export function announce(entry: PerformanceEntry): void {
@@ -107,13 +112,15 @@ export class PerformanceObserver {
 
   constructor(callback: Callback) {
     check.func('callback', callback);
-    const deliver = (): unknown =>
-      callback.call(this, new PerformanceObserverEntryList(INTERNAL, this.takeRecords()), this);
+    const deliver = (): void => {
+      const list = new PerformanceObserverEntryList(INTERNAL, this.takeRecords());
+      (host.browser?.call ?? Reflect.apply)(callback, this, [list, this]);
+    };
     this.#interest = { types: new Set(), waiting: [], deliver };
   }
 
   static get supportedEntryTypes(): readonly string[] {
-    return ENTRY_TYPES;
+    return entryTypesHere();
   }
 
   observe(options: ObserveOptions = {}): void {
@@ -137,7 +144,7 @@ export class PerformanceObserver {
     const interest = this.#interest;
     if (entryTypes !== undefined) interest.types.clear();
     for (const wanted of entryTypes ?? [`${type}`]) {
-      if (ENTRY_TYPES.includes(wanted)) interest.types.add(wanted);
+      if (entryTypesHere().includes(wanted)) interest.types.add(wanted);
     }
     if (interest.types.size === 0) {
       this.disconnect();
@@ -146,7 +153,8 @@ export class PerformanceObserver {
     interests.add(interest);
     updateSources();
     if (!buffered || type === undefined) return;
-    for (const entry of select(keptEntries(), undefined, type)) enqueue(interest, entry);
+    const earlier = keptEntries().concat(host.browser?.bufferedEntries() ?? []);
+    for (const entry of select(earlier, undefined, type)) enqueue(interest, entry);
   }
 
   disconnect(): void {

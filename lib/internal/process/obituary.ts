@@ -28,7 +28,7 @@ function wantsColors(): boolean {
   return isTerminal(2) && !refused && native.getVariable('TERM') !== 'dumb';
 }
 
-function describeValue(error: unknown): string {
+export function describeValue(error: unknown): string {
   if (Object(error) !== error) return String(error);
   try {
     return inspection().inspect(error, { colors: wantsColors(), customInspect: false, depth: 5 });
