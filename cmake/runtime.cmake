@@ -1,7 +1,8 @@
 # The JavaScript runtime. docs/internals.md describes the steps.
 include(cmake/v8.cmake)
 
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/engine/*.cpp src/native/*.cpp)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/engine/*.cpp src/explore/*.cpp
+                                                    src/native/*.cpp)
 add_library(gyre_runtime OBJECT ${runtime_sources} src/cli/flags.cpp src/cli/parse.cpp)
 target_include_directories(gyre_runtime PUBLIC src PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_compile_definitions(gyre_runtime PUBLIC GYRE_VERSION="${PROJECT_VERSION}"

@@ -10,6 +10,7 @@ constexpr bool command_line_only = true;
 constexpr Command commands[] = {
     {"doctor", "say what held the loop or the pool, and where"},
     {"explain", "print the run as a timeline of the loop"},
+    {"explore", "search the orders that a real machine allows for one that fails"},
 };
 
 constexpr Flag flags[] = {
@@ -30,6 +31,14 @@ constexpr Flag flags[] = {
     {"--host", "node|browser", "whose event loop and globals the program gets"},
     {"--fps", "N", "the browser host's frames a second (60)"},
     {"--input", "FILE", "play input events in the browser host, from JSON lines"},
+    {"--virtual-time", "", "skip the time in which the program only waits for timers"},
+    {"--replay", "TOKEN", "repeat a run that `gyre explore` found", "", command_line_only},
+    {"--runs", "N", "how many schedules to try (200)", "", command_line_only, "explore"},
+    {"--outputs", "", "list each distinct output, with a token", "", command_line_only, "explore"},
+    {"--seed", "N", "try another series of schedules (1)", "", command_line_only, "explore"},
+    {"--max-delay", "MS", "the most delay to add to a run", "", command_line_only, "explore"},
+    {"--max-steps", "N", "a run with more callbacks has hung", "", command_line_only, "explore"},
+    {"--timeout", "SECONDS", "a run that takes longer has hung", "", command_line_only, "explore"},
 
     {"--require", "MODULE", "load a CommonJS module first", "-r"},
     {"--import", "MODULE", "load an ES module first"},

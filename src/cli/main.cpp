@@ -11,6 +11,7 @@
 #include "engine/library.hpp"
 #include "engine/platform.hpp"
 #include "engine/runtime.hpp"
+#include "explore/command.hpp"
 #include "gyre/loop.hpp"
 #include "gyre/pool.hpp"
 #include "native/process/system.hpp"
@@ -66,13 +67,23 @@ bool answer_question(const Launch& launch) {
   return true;
 }
 
+// Never destroyed, since the process ends inside the runtime.
+Result<Loop*> make_loop(Launch& launch, LoopOptions options) {
+  if (explorer::Session* session = explorer::Session::current()) {
+    session->prepare(launch);
+    js::set_v8_flags(launch.v8_flags);
+    return session->make_loop(options);
+  }
+  return Loop::create(options).transform([](auto loop) { return loop.release(); });
+}
+
 int run(Launch launch) {
   const std::string_view wanted = launch.flag("--backend").value_or("auto");
   LoopOptions options;
   for (const auto& [name, kind] : backends) {
     if (name == wanted) options.backend = kind;
   }
-  auto loop = Loop::create(options);
+  const auto loop = make_loop(launch, options);
   if (!loop) {
     return refuse("the back end '" + std::string(wanted) + "' cannot be used here: " +
                   loop.error().message() + " (" + loop.error().name() + ")");
@@ -94,5 +105,7 @@ int main(int argc, char** argv) {
   if (!launch) return refuse(launch.error());
   const std::vector<std::string> unknown = gyre::js::set_v8_flags(launch->v8_flags);
   if (!unknown.empty()) return refuse("bad option: " + unknown.front());
-  return answer_question(*launch) ? 0 : run(std::move(*launch));
+  if (answer_question(*launch)) return 0;
+  const auto status = gyre::explorer::run(std::move(*launch), run);
+  return status ? *status : refuse(status.error());
 }

@@ -81,10 +81,11 @@ Parsed take_flag(Words& words, const char* variable, Launch& launch) {
 }
 
 // fork() hands process.execArgv to a child, which runs under no subcommand, and must not write to
-// its parent's trace or listen on its port.
+// its parent's trace, listen on its port or replay its run.
 bool is_inherited(std::string_view name) {
   const Flag* flag = find_flag(name);
-  return flag == nullptr || (flag->command.empty() && name != "--trace" && name != "--metrics");
+  return flag == nullptr ||
+         (flag->command.empty() && name != "--trace" && name != "--metrics" && name != "--replay");
 }
 
 Parsed take_variable(const char* variable, Launch& launch) {
@@ -146,7 +147,8 @@ std::expected<Launch, std::string> parse_launch(Words words) {
   if (!words.empty() && words.front() == "--") words = words.subspan(1);
   launch.arguments.assign_range(words);
 
-  const bool has_program = !launch.arguments.empty() || launch.flag("--eval");
+  const bool has_program = !launch.arguments.empty() || launch.flag("--eval") ||
+                           (launch.command == "explore" && launch.flag("--test"));
   if (!launch.command.empty() && !has_program && !launch.flag("--help")) {
     return std::unexpected("usage: gyre " + launch.command + " [flags] FILE [arguments]");
   }

@@ -102,7 +102,8 @@ Result<void> MemoryNetwork::bind_free_port(const Channel& channel, SocketAddress
   // Not as TCP, whose SO_REUSEADDR would let another simulation take the port before listen().
   Channel exclusive(channel.owner);
   exclusive.descriptor = channel.descriptor;
-  const std::uint64_t offset = mix(0, static_cast<std::uint64_t>(course_.schedule()->start.count()));
+  const std::uint64_t offset =
+      mix(0, static_cast<std::uint64_t>(course_.schedule()->start.count()));
   for (unsigned attempt = 0; attempt < max_port_attempts; ++attempt) {
     address.port = first_free_port + (offset % free_ports + ports_tried_++) % free_ports;
     auto bound = kernel().bind(exclusive, address, options);

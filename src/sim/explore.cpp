@@ -36,7 +36,8 @@ struct Trial {
   Tally tally;
 };
 
-Result<Trial> try_test(const SimulatedTest& test, const Schedule& schedule, std::uint64_t max_steps) {
+Result<Trial> try_test(const SimulatedTest& test, const Schedule& schedule,
+                       std::uint64_t max_steps) {
   Referee referee;
   referee.token = sim::Token{.schedule = schedule, .max_steps = max_steps}.text();
   const auto simulation =
@@ -66,7 +67,8 @@ std::string in_words(const Departure& departure) {
 
 std::string story_of(const Schedule& schedule, Verdict verdict) {
   std::string story;
-  if (schedule.seed != Schedule().seed) story += "the seed was " + std::to_string(schedule.seed) + "\n";
+  if (schedule.seed != Schedule().seed)
+    story += "the seed was " + std::to_string(schedule.seed) + "\n";
   for (const Departure& departure : schedule.departures) story += in_words(departure) + "\n";
   if (story.empty()) story = "it fails in the usual order\n";
   if (verdict == Verdict::deadlock) story += "the loop waited with nothing left to wait for\n";

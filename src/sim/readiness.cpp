@@ -63,7 +63,9 @@ void MemoryNetwork::collect(List<Channel>& ready) {
   const Instant now = course_.now();
   for (const auto& [descriptor, socket] : entries_) {
     const Instant arrival = socket.next_arrival();
-    const Events events = socket.stream ? socket.stream->events(now) : arrival <= now ? readable : 0;
+    const Events events = socket.stream    ? socket.stream->events(now)
+                          : arrival <= now ? readable
+                                           : 0;
     for (Channel* channel : socket.channels) {
       if ((channel->wanted & events) == 0) continue;
       channel->ready |= events;
@@ -71,9 +73,11 @@ void MemoryNetwork::collect(List<Channel>& ready) {
     }
   }
 
-  std::ranges::stable_sort(finds, {}, [](Find find) { return std::tuple(find.since, find.number); });
+  std::ranges::stable_sort(finds, {},
+                           [](Find find) { return std::tuple(find.since, find.number); });
   if (const auto amount = finds.size() > 1 ? course_.vary(Variation::reorder) : std::nullopt) {
-    const auto first = finds.begin() + 1 + static_cast<std::ptrdiff_t>(*amount % (finds.size() - 1));
+    const auto first =
+        finds.begin() + 1 + static_cast<std::ptrdiff_t>(*amount % (finds.size() - 1));
     std::rotate(finds.begin(), first, first + 1);
   }
   for (const Find& find : finds) ready.push_back(*find.channel);

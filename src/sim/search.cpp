@@ -63,7 +63,8 @@ Schedule Search::next() {
   if (!what) return schedule;
 
   std::uint64_t left = budget_;
-  for (const Departure& other : schedule.departures) left -= is_a_delay(other.what) ? other.amount : 0;
+  for (const Departure& other : schedule.departures)
+    left -= is_a_delay(other.what) ? other.amount : 0;
   // A prime stride visits every place once, in no obvious order.
   constexpr std::uint64_t stride = 2'147'483'659;
   const auto kind = static_cast<std::size_t>(*what);
@@ -80,7 +81,8 @@ Schedule Search::draw(std::size_t count, const Tally& reach) {
     const auto what = pick_variation(reach);
     if (!what) break;
     const auto place = below(reach.places[static_cast<std::size_t>(*what)]);
-    schedule.departures.push_back({*what, static_cast<std::uint32_t>(place), pick_amount(*what, left)});
+    schedule.departures.push_back(
+        {*what, static_cast<std::uint32_t>(place), pick_amount(*what, left)});
   }
   return schedule;
 }
@@ -102,7 +104,8 @@ std::optional<Variation> Search::pick_variation(const Tally& reach) {
   }
   std::partial_sum(shares.begin(), shares.end(), shares.begin());
   if (shares.back() == 0) return std::nullopt;
-  return static_cast<Variation>(std::ranges::upper_bound(shares, below(shares.back())) - shares.begin());
+  return static_cast<Variation>(std::ranges::upper_bound(shares, below(shares.back())) -
+                                shares.begin());
 }
 
 std::uint32_t Search::pick_amount(Variation what, std::uint64_t& budget) {
@@ -116,7 +119,8 @@ std::uint32_t Search::pick_amount(Variation what, std::uint64_t& budget) {
   if (dice < 5 && !timeouts_.empty()) {
     // Well past the time-out, or so near it that what follows each of the two is interleaved.
     const std::uint64_t timeout = std::max(timeouts_[below(timeouts_.size())], near_miss);
-    delay = dice < 3 ? timeout + 1000 + below(timeout / 2) : timeout - near_miss + below(2 * near_miss);
+    delay =
+        dice < 3 ? timeout + 1000 + below(timeout / 2) : timeout - near_miss + below(2 * near_miss);
   } else if (dice == 9) {
     delay = budget;
   }

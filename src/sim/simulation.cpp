@@ -113,7 +113,8 @@ class Simulation::World {
   }
 
   void note_finds(const List<Channel>& ready) {
-    for (const Channel& channel : ready) course.note(network.number_of(channel) << 3U | channel.ready);
+    for (const Channel& channel : ready)
+      course.note(network.number_of(channel) << 3U | channel.ready);
     course.note(jobs.order());
   }
 

@@ -72,7 +72,8 @@ std::string Token::text() const {
   }
   std::uint64_t checksum = 0;
   for (const std::uint8_t octet : octets) checksum = mix(checksum, octet);
-  for (std::size_t index = 0; index < checksum_size; ++index) octets.push_back(checksum >> 8 * index);
+  for (std::size_t index = 0; index < checksum_size; ++index)
+    octets.push_back(checksum >> 8 * index);
   return std::string(version) + to_digits(octets);
 }
 

@@ -126,14 +126,16 @@ bool MemoryNetwork::post(Descriptor descriptor, std::span<const Bytes> buffers,
   Entry* const receiver = target ? owner_of(as_seen_locally(*target), true) : nullptr;
   if (receiver == nullptr || receiver->channels.empty()) return false;
   Entry& socket = entry(descriptor);
-  if (!socket.bound && !bind(*socket.channels.front(), {.family = target->family}, {})) return false;
+  if (!socket.bound && !bind(*socket.channels.front(), {.family = target->family}, {}))
+    return false;
   const SocketAddress sender = as_seen_locally(*socket.bound);
   const auto partner = kernel().address(receiver->channels.front()->descriptor, End::peer);
   if (sender.family != target->family || (partner && *partner != sender)) return false;
 
   const Instant arrives = course_.now() + course_.delay(Variation::slow_delivery);
   std::deque<Letter>& letters = receiver->letters;
-  if (letters.size() < max_letters) letters.push_back({arrives, sender, joined(buffers, 0, SIZE_MAX)});
+  if (letters.size() < max_letters)
+    letters.push_back({arrives, sender, joined(buffers, 0, SIZE_MAX)});
   course_.act();
   return true;
 }

@@ -14,6 +14,7 @@ const envFiles = lazy(() => import('gyre:internal/process/env-file'));
 const parentChannel = lazy(() => import('gyre:internal/child-process/parent'));
 const rejectionModes = lazy(() => import('gyre:internal/process/rejection-modes'));
 const warningPrinter = lazy(() => import('gyre:internal/process/print-warning'));
+const simulation = lazy(() => import('gyre:internal/sim/start'));
 const diagnosis = lazy(() => import('gyre:internal/process/report'));
 
 const UNSETTLED_AWAIT = 13;
@@ -37,6 +38,7 @@ const FLAG_ACTIONS: Record<string, ((value: string) => void) | undefined> = {
   '--trace-deprecation': () => setSwitch('traceDeprecation'),
   '--trace-warnings': () => setSwitch('traceProcessWarnings'),
   '--report-on-signal': () => diagnosis(),
+  '--virtual-time': () => simulation().startSimulation(),
   '--title'(title) {
     process.title = title;
   },

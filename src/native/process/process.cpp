@@ -4,6 +4,7 @@
 #include <v8-statistics.h>
 
 #include "engine/module.hpp"
+#include "explore/session.hpp"
 #include "gyre/descriptor.hpp"
 #include "gyre/loop.hpp"
 #include "gyre/signal.hpp"
@@ -53,7 +54,11 @@ Result<std::unique_ptr<SignalWatch>> watch_signal(js::Runtime& runtime, js::Valu
   return watch->start(number).transform([&] { return std::move(watch); });
 }
 
-void exit_now(js::Runtime& runtime, int status) { runtime.exit(status); }
+void exit_now(js::Runtime& runtime, int status) {
+  const explorer::Session* session =
+      runtime.thread_id() == 0 ? explorer::Session::current() : nullptr;
+  runtime.exit(session != nullptr ? session->judge(status) : status);
+}
 
 void abort_now() {
   restore_stdio();

@@ -1,6 +1,7 @@
 // gyre:native/spawn: child processes, with and without waiting for them.
 #include "engine/module.hpp"
 #include "gyre/process.hpp"
+#include "gyre/loop.hpp"
 #include "native/spawn/run.hpp"
 #include "native/stream/socket_stream.hpp"
 
@@ -107,15 +108,17 @@ struct Finished {
   }
 };
 
-Finished run(Command command, const std::vector<SyncSlot>& slots, std::uint32_t timeout_ms,
-             double max_output, int kill_signal) {
+Finished run(js::Runtime& runtime, Command command, const std::vector<SyncSlot>& slots,
+             std::uint32_t timeout_ms, double max_output, int kill_signal) {
   std::vector<RunPipe> pipes;
   for (const SyncSlot& slot : slots) {
     if (slot.input) pipes.push_back({command.stdio.size(), slot.input->span(), {}});
     command.stdio.emplace_back().inherit = slot.inherit.value_or(no_descriptor);
   }
   const Duration time = timeout_ms > 0 ? std::chrono::milliseconds(timeout_ms) : forever;
+  runtime.loop().count_outside("another process", 1);
   const RunOutcome outcome = run_child(std::move(command), pipes, {time, max_output, kill_signal});
+  runtime.loop().count_outside("another process", -1);
   const ExitStatus exit = outcome.exit.value_or(ExitStatus{});
   const int error = outcome.error ? outcome.error->number() : 0;
   Finished finished{outcome.pid, exit.code, exit.signal, error, {}};

@@ -1,0 +1,69 @@
+// Names each resource as the story of a failure will: "the readFile at bank.js:14".
+import type { Observer, Resource } from 'gyre:internal/context';
+import { note } from 'gyre:internal/sim/logbook';
+import { currentStack, fileOf } from 'gyre:internal/sim/stack';
+import { identityOf } from 'gyre:internal/sim/steps';
+
+/** Any other is named for the function that the program called. */
+const NOUNS: Record<string, string | undefined> = {
+  Timeout: 'timer',
+  Immediate: 'immediate',
+  TCPWRAP: 'connection',
+  PIPEWRAP: 'pipe',
+  TCPSERVERWRAP: 'server',
+  PIPESERVERWRAP: 'server',
+  UDPWRAP: 'socket',
+  PROCESSWRAP: 'child process',
+  AnimationFrame: 'frame callback',
+  IdleCallback: 'idle callback',
+  PostTask: 'task',
+};
+
+interface Origin {
+  call: string | undefined;
+  place: string;
+}
+
+function placeOf(frame: CallSite): string {
+  return `${fileOf(frame).split('/').at(-1)}:${frame.getLineNumber()}`;
+}
+
+/** Work that the runtime or a package goes on with belongs to the line that began it. */
+function originNow(inherited: Origin | undefined): Origin | undefined {
+  const { runtime, callers } = currentStack();
+  const own = callers.find((frame) => !fileOf(frame).includes('/node_modules/'));
+  const frame = own ?? (inherited === undefined ? callers.at(0) : undefined);
+  if (frame === undefined) return inherited;
+  // A frame that merely awaits has called nothing just now.
+  const call = frame.isAsync() ? inherited?.call : runtime.at(-1)?.getFunctionName();
+  return { call: call?.split('.').at(-1), place: placeOf(frame) };
+}
+
+export function describer(): Observer {
+  const origins = new WeakMap<Resource, Origin | undefined>();
+  const turns = new Map<string, number>();
+  let running: Origin | undefined;
+  return {
+    created(resource, type) {
+      const origin = originNow(running);
+      origins.set(resource, origin);
+      const identity = identityOf(resource);
+      if (identity === undefined) return;
+      const noun = NOUNS[type] ?? origin?.call ?? type;
+      const name =
+        origin === undefined ? `the runtime's ${noun}` : `the ${noun} at ${origin.place}`;
+      const turn = (turns.get(name) ?? 0) + 1;
+      turns.set(name, turn);
+      note('created', identity, turn, name);
+    },
+    before(resource) {
+      if (origins.has(resource)) running = origins.get(resource);
+      const identity = identityOf(resource);
+      if (identity !== undefined) note('called', identity);
+    },
+    destroyed(resource) {
+      const identity = identityOf(resource);
+      if (identity !== undefined) note('destroyed', identity);
+    },
+  };
+}
