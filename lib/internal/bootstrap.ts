@@ -5,12 +5,13 @@ import 'gyre:internal/console/global';
 import { setContext } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
 import 'gyre:internal/globals';
-import { runStartActions } from 'gyre:internal/lazy';
+import { lazy, runStartActions } from 'gyre:internal/lazy';
 import { runMain } from 'gyre:internal/modules/main';
 import * as life from 'gyre:internal/process/life';
 import { prepareStackTrace } from 'gyre:internal/stack-trace';
 import { scheduleDrain } from 'gyre:internal/timers/immediate';
 import { reportUncaught, type Site } from 'gyre:internal/uncaught';
+import { threadId } from 'gyre:native/engine';
 import 'gyre:node/fs';
 import 'gyre:node/fs/promises';
 
@@ -18,6 +19,8 @@ export { dispatch, drain } from 'gyre:internal/dispatch';
 export { trackRejection } from 'gyre:internal/rejections';
 export { settleRequest } from 'gyre:internal/request';
 export { formatStack } from 'gyre:internal/stack-trace';
+
+const worker = lazy(() => import('gyre:internal/worker/start'));
 
 Object.defineProperty(Error, 'prepareStackTrace', {
   value: prepareStackTrace,
@@ -27,8 +30,11 @@ Object.defineProperty(Error, 'prepareStackTrace', {
 
 export function start(): void {
   runStartActions();
+  const id = threadId();
+  if (id !== 0) worker().becomeWorker(id);
   life.begin();
-  runMain();
+  if (id === 0) runMain();
+  else worker().runWorkerProgram();
   drain();
   life.noteLoopStart();
 }

@@ -60,11 +60,16 @@ function giveAway(objects: object[]): Packed[] {
   });
 }
 
-/** The objects that the last message brought. Whoever opens one takes them from here. */
-export const arrival = { objects: undefined as unknown[] | undefined };
+export const arrival = {
+  /** Those that the last message brought. Whoever opens one takes them from here. */
+  objects: undefined as unknown[] | undefined,
+  /** Set while a message is opened for another context. */
+  naturalize: undefined as ((arrived: unknown) => unknown) | undefined,
+};
 
 function takeOver(packed: unknown): unknown[] {
-  arrival.objects = (packed as Packed[]).map(unpack);
+  const objects = (packed as Packed[]).map(unpack);
+  arrival.objects = arrival.naturalize ? objects.map(arrival.naturalize) : objects;
   return arrival.objects;
 }
 

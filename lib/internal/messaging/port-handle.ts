@@ -2,7 +2,7 @@
 import type { AnyFunction } from 'gyre:internal/check';
 import { arrival, type Transfer } from 'gyre:internal/clone/clone';
 import { NOT_PLAIN, readPlain, scratch } from 'gyre:internal/clone/plain-reader';
-import { created, currentContext, destroyed, enter, leave } from 'gyre:internal/context';
+import { created, currentContext, destroyed, enter, leave, setContext } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
 import { onStart } from 'gyre:internal/lazy';
 import * as native from 'gyre:native/messaging';
@@ -18,6 +18,8 @@ export interface PortClient {
   readonly sole?: AnyFunction | undefined;
   /** An object of the context that messages are to be made in, if that is not the main one. */
   readonly realm?: object | undefined;
+  /** Stands an object of that context in for one that was transferred, or throws. */
+  readonly naturalize?: ((arrived: unknown) => unknown) | undefined;
   /** `transferred` is undefined when the message brought no objects. */
   onMessage(value: unknown, transferred: unknown[] | undefined): void;
   onMessageError(error: unknown): void;
@@ -85,9 +87,15 @@ export class PortHandle {
   }
 
   #open(taken: number): unknown {
-    const { realm } = this.client;
+    const { realm, naturalize } = this.client;
     const plain = taken > 0 && realm === undefined ? readPlain() : NOT_PLAIN;
-    return plain === NOT_PLAIN ? native.openTaken(realm) : plain;
+    if (plain !== NOT_PLAIN) return plain;
+    arrival.naturalize = naturalize;
+    try {
+      return native.openTaken(realm);
+    } finally {
+      arrival.naturalize = undefined;
+    }
   }
 
   /** The next message, whether or not the port is started, and without telling the client. */
@@ -100,8 +108,8 @@ export class PortHandle {
   }
 
   /** False if there was no message to deliver. */
-  deliverOne(evenIfStopped = false): boolean {
-    const taken = this.#take(this.#started || evenIfStopped);
+  deliverOne(): boolean {
+    const taken = this.#take(this.#started);
     if (taken === NOTHING) return false;
     const { client } = this;
     let value: unknown;
@@ -131,6 +139,13 @@ export class PortHandle {
       drain();
     }
     native.wake(this.port);
+  }
+
+  /** All at once, when the other end's thread has ended. */
+  deliverRest(): void {
+    const context = currentContext();
+    while (this.deliverOne()) drain();
+    setContext(context);
   }
 
   #schedule(ready: (deliverOne: () => boolean) => void): void {

@@ -58,8 +58,12 @@ export async function afterImports(start: () => unknown): Promise<void> {
   }
 }
 
+export function runMainURL(url: string): void {
+  afterImports(() => run((supplier) => fetchGraph(supplier, plainRequest(url))));
+}
+
 export function importMain(path: string): void {
-  afterImports(() => run((supplier) => fetchGraph(supplier, plainRequest(toURL(path)))));
+  runMainURL(toURL(path));
 }
 
 export function runMainText(url: string, text: string): void {

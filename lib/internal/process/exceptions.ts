@@ -4,7 +4,7 @@ import { defineErrors, errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { hasFlag } from 'gyre:internal/options';
 import { emitExit, reallyExit } from 'gyre:internal/process/exit';
-import { process } from 'gyre:internal/process/object';
+import { process, thread } from 'gyre:internal/process/object';
 import { flushOutput, printError } from 'gyre:internal/process/stdio';
 import type { Origin, Site } from 'gyre:internal/uncaught';
 import * as engine from 'gyre:native/engine';
@@ -71,7 +71,8 @@ export function offer(error: unknown, fromPromise?: boolean): boolean {
 function die(error: unknown, site: Site | undefined, status: number): void {
   try {
     flushOutput();
-    printError(obituary().describeDeath(error, site));
+    if (thread.bequeath === undefined) printError(obituary().describeDeath(error, site));
+    else if (status !== STATUS.handlerMissing) thread.bequeath(error);
     obituary().reportIfAsked(error);
   } finally {
     if (hasFlag('--abort-on-uncaught-exception')) native.abort();
@@ -84,7 +85,7 @@ export function handleUncaught(error: unknown, origin: Origin, site: Site | unde
   try {
     if (process._fatalException(error, origin === 'unhandledRejection')) return;
   } catch (second) {
-    die(second, engine.siteOf(second), STATUS.handlerThrew);
+    die(second, engine.siteOf(second), thread.isMain ? STATUS.handlerThrew : STATUS.uncaught);
   }
   die(error, site, process.exitCode ?? STATUS.uncaught);
 }

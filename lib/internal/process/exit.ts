@@ -1,7 +1,7 @@
 // The exit code, the 'exit' event, and the end of the process.
 import * as check from 'gyre:internal/check';
 import { hasFlag } from 'gyre:internal/options';
-import { process } from 'gyre:internal/process/object';
+import { process, thread } from 'gyre:internal/process/object';
 import { flushOutput, printError } from 'gyre:internal/process/stdio';
 import { callSites } from 'gyre:internal/stack-trace';
 import { closeTicks } from 'gyre:internal/ticks';
@@ -29,7 +29,10 @@ export function emitExit(): void {
 
 export function reallyExit(status?: number): void {
   flushOutput();
+  thread.flush?.();
   native.exit((status ?? 0) | 0);
+  // Only a worker gets here. V8 unwinds it at the next turn of a loop.
+  for (;;);
 }
 
 export function exit(code?: number | string | null): void {

@@ -10,6 +10,7 @@ import { reportUncaught, setUncaughtPolicy } from 'gyre:internal/uncaught';
 import * as engine from 'gyre:native/engine';
 import * as native from 'gyre:native/process';
 
+const clusterWorker = lazy(() => import('gyre:internal/cluster/child'));
 const envFiles = lazy(() => import('gyre:internal/process/env-file'));
 const parentChannel = lazy(() => import('gyre:internal/child-process/parent'));
 const rejectionModes = lazy(() => import('gyre:internal/process/rejection-modes'));
@@ -69,7 +70,10 @@ export function begin(): void {
   if (!process.noProcessWarnings && native.getVariable('NODE_NO_WARNINGS') !== '1') {
     process.on('warning', onWarning);
   }
-  if (thread.isMain && native.getVariable('NODE_CHANNEL_FD')) parentChannel().connectToParent();
+  if (thread.isMain && native.getVariable('NODE_CHANNEL_FD')) {
+    parentChannel().connectToParent();
+    if (native.getVariable('NODE_UNIQUE_ID')) clusterWorker().joinCluster();
+  }
   milestones.bootstrapped = native.now();
 }
 

@@ -40,8 +40,15 @@ export const process: Process = Object.create(maker.prototype);
 Reflect.apply(EventEmitter, process, []);
 Object.defineProperty(process, Symbol.toStringTag, { value: 'process', writable: true });
 
-/** A worker clears this before any of its program runs. */
-export const thread = { isMain: true };
+/** A worker sets these before any of its program runs. */
+export const thread = {
+  isMain: true,
+  id: 0,
+  /** Sends the parent the output that is still buffered. */
+  flush: undefined as (() => void) | undefined,
+  /** Gives the parent the exception that ends this thread. */
+  bequeath: undefined as ((error: unknown) => void) | undefined,
+};
 
 const errors = defineErrors({
   ERR_WORKER_UNSUPPORTED_OPERATION: [
