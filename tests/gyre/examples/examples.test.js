@@ -44,6 +44,15 @@ test('a job in slices lets timers run', () => {
   assert.ok(beats > 0);
 });
 
+test('a job in a worker lets timers run', () => {
+  const [here, starved, there, beats] = numbersPrintedBy(
+    ['examples/worker-lag.js'],
+    /(\d+) (?:primes|beats)/g,
+  );
+  assert.deepEqual([here, starved, there], [148933, 0, 148933]);
+  assert.ok(beats > 0);
+});
+
 test('the server answers, and exits cleanly on SIGTERM', async (t) => {
   const { child, line, exited } = await start(t, process.execPath, ['examples/server.js'], {
     PORT: '0',
