@@ -7,22 +7,6 @@
 namespace gyre::crypto {
 namespace {
 
-Attempt<void> succeeded(int status) {
-  if (status == 1) [[likely]] return {};
-  return openssl_error();
-}
-
-template <class Use>
-auto with_bytes(js::Runtime& runtime, Data data, Encoding encoding, Use use) {
-  if (data.value->IsString()) {
-    const js::EncodedText text(runtime.isolate(), data.value.As<v8::String>(), encoding);
-    return use(text.span());
-  }
-  View bytes;
-  js::from_js(runtime, data.value, bytes);
-  return use(bytes);
-}
-
 EVP_MD* fetch_digest(const char* name) {
   const ErrorScope scope;
   EVP_MD* method = EVP_MD_fetch(nullptr, name, nullptr);
@@ -53,10 +37,6 @@ std::optional<FoundDigest> find_digest(js::Runtime& runtime, const std::string& 
   return FoundDigest{std::make_unique<Digest>(runtime, method), EVP_MD_get0_name(method),
                      EVP_MD_get_size(method), EVP_MD_xof(method) != 0};
 }
-
-using Names = std::vector<std::string>;
-
-void note_name(const char* name, void* names) { static_cast<Names*>(names)->emplace_back(name); }
 
 // Those of the old table that can be used, and then those that the providers give.
 std::pair<Names, Names> digest_names() {
@@ -126,9 +106,6 @@ Attempt<Secret> authenticate(const std::string& name, const Settings& settings, 
   }
   return result;
 }
-
-// Hashing this much takes less time than handing it to a thread.
-constexpr std::size_t small_input = 4096;
 
 bool is_small_hash(const Digest&, View data, std::size_t size) {
   return data.size() + size <= small_input;

@@ -1,16 +1,13 @@
 // A hash function, fetched once, and the state of one hash or MAC that is being computed.
 #pragma once
 
-#include "native/buffer/text.hpp"
+#include "native/crypto/parts.hpp"
 #include "native/crypto/settings.hpp"
 
 namespace gyre::crypto {
 
 using DigestContext = Owned<EVP_MD_CTX, EVP_MD_CTX_free>;
 using MacContext = Owned<EVP_MAC_CTX, EVP_MAC_CTX_free>;
-
-// Text in the encoding that is passed beside it, or bytes.
-using Data = js::Typed<"string | ArrayBufferView | ArrayBufferLike">;
 
 struct Digest final : js::Native {
   static constexpr js::NativeType type{"Digest"};

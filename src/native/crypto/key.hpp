@@ -25,6 +25,10 @@ Attempt<Key> read_private_pem(View text, std::optional<View> passphrase);
 // Takes it from a certificate or a private key too.
 Attempt<Key> read_public_pem(View text, std::optional<View> passphrase);
 
+// Has PKCS #8 hold only the seed of an ML-DSA or ML-KEM key, the form that Web Crypto requires.
+// Call it before making a key, since OpenSSL reads its configuration without a lock.
+void prefer_seeds();
+
 // A pem_password_cb whose argument is a `const std::optional<View>*`, or null for no passphrase.
 int give_passphrase(char* into, int capacity, int writing, void* passphrase);
 

@@ -104,7 +104,12 @@ void define_crypto(js::Module& module) {
   module.blocking<&generate_prime, lane>("generatePrime");
   module.blocking<&check_prime, lane>("checkPrime");
   module.function<&is_fips>("isFips");
+  add_certificates(module);
+  add_ciphers(module);
   add_digests(module);
+  add_key_formats(module);
+  add_key_operations(module);
+  add_key_parts(module);
 }
 
 }  // namespace gyre

@@ -38,9 +38,16 @@ bool Settings::add(js::Runtime& runtime, std::string name, js::Value value) {
   if (View bytes; js::from_js(runtime, value, bytes)) {
     return keep(OSSL_PARAM_OCTET_STRING, Secret::copy(bytes));
   }
-  Key key;
-  return js::from_js(runtime, value, key) &&
-         keep(OSSL_PARAM_OCTET_STRING, Secret::copy(key.bytes()));
+  if (Key key; js::from_js(runtime, value, key)) {
+    return keep(OSSL_PARAM_OCTET_STRING, Secret::copy(key.bytes()));
+  }
+  if (!value->IsObject()) return false;
+  View digits;
+  const js::Value wrapped = js::property_of(runtime, value, "bigEndian");
+  if (wrapped.IsEmpty() || !js::from_js(runtime, wrapped, digits)) return false;
+  auto number = Secret::copy(digits);
+  if (number) std::ranges::reverse(number->span());
+  return keep(OSSL_PARAM_UNSIGNED_INTEGER, std::move(number));
 }
 
 bool Settings::load(js::Runtime& runtime, js::Value object) {

@@ -2,7 +2,8 @@
 // The library chooses algorithms and their settings, so one native function serves a whole family.
 //
 // A number is an integer, a bigint an unsigned big number, and a string UTF-8. A view or a secret
-// key gives bytes. Undefined is left out. All are copied, and wiped afterwards.
+// key gives bytes, and `{ bigEndian: view }` a big number that never lies in V8's heap. Undefined is
+// left out. All are copied, and wiped afterwards.
 #pragma once
 
 #include <openssl/params.h>
@@ -16,7 +17,6 @@ class Settings {
   bool load(js::Runtime& runtime, js::Value object);
   // Ends with OpenSSL's terminator.
   [[nodiscard]] OSSL_PARAM* list() const { return const_cast<OSSL_PARAM*>(list_.data()); }
-  [[nodiscard]] bool empty() const { return entries_.empty(); }
 
  private:
   struct Entry {
@@ -39,7 +39,7 @@ struct Converter<crypto::Settings> {
   static std::string describe(Typings& typings) {
     return typings.compose(
         "Record<string, number | bigint | string | ArrayBufferView | ArrayBufferLike | % | "
-        "undefined>",
+        "{ bigEndian: ArrayBufferView | ArrayBufferLike } | undefined>",
         {js::describe<crypto::Key>});
   }
   static bool from(Runtime& runtime, Value value, crypto::Settings& out) {
