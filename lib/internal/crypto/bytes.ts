@@ -3,6 +3,7 @@ import { Buffer } from 'gyre:internal/buffer/buffer';
 import { decode, fromText } from 'gyre:internal/buffer/codec';
 import { checkedEncodingId, encodingId, HEX, UTF8 } from 'gyre:internal/buffer/encodings';
 import { BufferView } from 'gyre:internal/buffer/pool';
+import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { Request } from 'gyre:internal/request';
 import { isAnyArrayBuffer } from 'gyre:internal/util/types';
@@ -11,6 +12,7 @@ import * as native from 'gyre:native/crypto';
 export type Bytes = ArrayBufferView | ArrayBufferLike;
 export type Callback<T> = (error: Error | null, value?: T) => void;
 export type KeyHandle = ReturnType<typeof native.makeSecret>;
+export type Options = Record<string, unknown>;
 export type Settings = Parameters<typeof native.deriveSync>[1];
 
 export const VIEW_TYPES = ['Buffer', 'TypedArray', 'DataView'];
@@ -95,4 +97,23 @@ export function answering<T, Result>(
   return new Request<T>(type, (error, value) =>
     error === null ? callback(null, convert(value)) : callback(error),
   );
+}
+
+/** The two forms of one native function. */
+export type Twins<Args extends unknown[], T> = [
+  now: (...args: Args) => T,
+  later: (...args: [...Args, Request<T>]) => void,
+];
+
+/** Returns the result if there is no callback. With one, the work runs in the pool. */
+export function nowOrLater<Args extends unknown[], T, Result>(
+  type: string,
+  [now, later]: Twins<Args, T>,
+  args: NoInfer<Args>,
+  convert: (value: T) => Result,
+  callback: unknown,
+): Result | undefined {
+  if (callback === undefined) return convert(now(...args));
+  later(...args, answering(type, check.func('callback', callback as Callback<Result>), convert));
+  return undefined;
 }

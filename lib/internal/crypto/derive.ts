@@ -8,6 +8,7 @@ import {
   type Callback,
   isBytes,
   type KeyHandle,
+  type Options,
   type Settings,
   SIZES,
   toBuffer,
@@ -59,8 +60,6 @@ export function pbkdf2(...[password, salt, rounds, size, digest, done]: [...Pbkd
 export function pbkdf2Sync(...args: Pbkdf2): Buffer {
   return now(readPbkdf2(...args));
 }
-
-type Options = Record<string, unknown>;
 
 /** Zero asks for the default. */
 function scryptOption(options: Options, short: string, long: string, otherwise: number): number {

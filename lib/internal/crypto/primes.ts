@@ -8,6 +8,7 @@ import {
   copyOf,
   fromBigInt,
   isBytes,
+  type Options,
   type Settings,
   SIZES,
   toBigInt,
@@ -15,8 +16,6 @@ import {
 import { cryptoErrors } from 'gyre:internal/crypto/errors';
 import { errors } from 'gyre:internal/errors';
 import * as native from 'gyre:native/crypto';
-
-type Options = Record<string, unknown>;
 
 function unsigned(name: string, value: unknown): bigint | Bytes {
   if (isBytes(value)) return value;
