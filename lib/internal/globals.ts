@@ -63,6 +63,19 @@ expose(
   ['TextEncoder', 'TextDecoder'],
 );
 expose(
+  lazy(() => import('gyre:web/crypto/crypto')),
+  ['Crypto'],
+  ['crypto'],
+);
+expose(
+  lazy(() => import('gyre:web/crypto/key')),
+  ['CryptoKey'],
+);
+expose(
+  lazy(() => import('gyre:web/crypto/subtle')),
+  ['SubtleCrypto'],
+);
+expose(
   lazy(() => import('gyre:web/blob')),
   ['Blob', 'File'],
 );

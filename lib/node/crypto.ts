@@ -40,7 +40,10 @@ function functions<Module>(module: () => Module, names: (keyof Module & string)[
 }
 
 /** Each class, and the function that makes one. */
-function classes<Module>(module: () => Module, makers: Record<string, keyof Module & string>): void {
+function classes<Module>(
+  module: () => Module,
+  makers: Record<string, keyof Module & string>,
+): void {
   for (const [maker, name] of Object.entries(makers)) {
     defineLazy(crypto, name, () => module()[name]);
     crypto[maker] = {
@@ -51,26 +54,74 @@ function classes<Module>(module: () => Module, makers: Record<string, keyof Modu
   }
 }
 
-functions(lazy(() => import('gyre:internal/crypto/hash-once')), ['hash']);
-functions(lazy(() => import('gyre:internal/crypto/digests')), ['getHashes']);
-functions(random, ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID', 'randomUUIDv7']);
-functions(lazy(() => import('gyre:internal/crypto/derive')), ['argon2', 'argon2Sync', 'hkdf', 'hkdfSync', 'pbkdf2', 'pbkdf2Sync', 'scrypt', 'scryptSync']);
-functions(lazy(() => import('gyre:internal/crypto/primes')), ['checkPrime', 'checkPrimeSync', 'generatePrime', 'generatePrimeSync']);
+functions(
+  lazy(() => import('gyre:internal/crypto/hash-once')),
+  ['hash'],
+);
+functions(
+  lazy(() => import('gyre:internal/crypto/digests')),
+  ['getHashes'],
+);
+functions(random, [
+  'randomBytes',
+  'randomFill',
+  'randomFillSync',
+  'randomInt',
+  'randomUUID',
+  'randomUUIDv7',
+]);
+functions(
+  lazy(() => import('gyre:internal/crypto/derive')),
+  ['argon2', 'argon2Sync', 'hkdf', 'hkdfSync', 'pbkdf2', 'pbkdf2Sync', 'scrypt', 'scryptSync'],
+);
+functions(
+  lazy(() => import('gyre:internal/crypto/primes')),
+  ['checkPrime', 'checkPrimeSync', 'generatePrime', 'generatePrimeSync'],
+);
 functions(library, ['getFips', 'setFips', 'setEngine', 'secureHeapUsed', 'timingSafeEqual']);
 functions(keys, ['createPrivateKey', 'createPublicKey', 'createSecretKey']);
-functions(lazy(() => import('gyre:internal/crypto/keygen')), ['generateKey', 'generateKeySync', 'generateKeyPair', 'generateKeyPairSync']);
-functions(lazy(() => import('gyre:internal/crypto/key-exchange')), ['decapsulate', 'diffieHellman', 'encapsulate', 'privateDecrypt', 'privateEncrypt', 'publicDecrypt', 'publicEncrypt']);
+functions(
+  lazy(() => import('gyre:internal/crypto/keygen')),
+  ['generateKey', 'generateKeySync', 'generateKeyPair', 'generateKeyPairSync'],
+);
+functions(
+  lazy(() => import('gyre:internal/crypto/key-exchange')),
+  [
+    'decapsulate',
+    'diffieHellman',
+    'encapsulate',
+    'privateDecrypt',
+    'privateEncrypt',
+    'publicDecrypt',
+    'publicEncrypt',
+  ],
+);
 functions(signatures, ['sign', 'verify']);
-functions(lazy(() => import('gyre:internal/crypto/ciphers')), ['getCipherInfo', 'getCiphers']);
-functions(lazy(() => import('gyre:internal/crypto/curves')), ['getCurves']);
-functions(lazy(() => import('gyre:internal/crypto/mac')), ['createMac', 'getMacs']);
+functions(
+  lazy(() => import('gyre:internal/crypto/ciphers')),
+  ['getCipherInfo', 'getCiphers'],
+);
+functions(
+  lazy(() => import('gyre:internal/crypto/curves')),
+  ['getCurves'],
+);
+functions(
+  lazy(() => import('gyre:internal/crypto/mac')),
+  ['createMac', 'getMacs'],
+);
 functions(certificates, ['parsePKCS12']);
 Object.defineProperty(crypto.generateKeyPair, resultNames, { value: ['publicKey', 'privateKey'] });
 
 classes(signatures, { createSign: 'Sign', createVerify: 'Verify' });
 classes(ciphering, { createCipheriv: 'Cipheriv', createDecipheriv: 'Decipheriv' });
-classes(groups, { createDiffieHellman: 'DiffieHellman', createDiffieHellmanGroup: 'DiffieHellmanGroup' });
-classes(lazy(() => import('gyre:internal/crypto/ecdh')), { createECDH: 'ECDH' });
+classes(groups, {
+  createDiffieHellman: 'DiffieHellman',
+  createDiffieHellmanGroup: 'DiffieHellmanGroup',
+});
+classes(
+  lazy(() => import('gyre:internal/crypto/ecdh')),
+  { createECDH: 'ECDH' },
+);
 crypto.getDiffieHellman = crypto.createDiffieHellmanGroup;
 
 const spkac = lazy(() => import('gyre:internal/crypto/spkac'));
@@ -83,7 +134,10 @@ crypto.getRandomValues = function getRandomValues(array: unknown) {
   return web().crypto.getRandomValues(array);
 };
 
-for (const [name, code] of [['Hash', 'DEP0179'], ['Hmac', 'DEP0181']] as const) {
+for (const [name, code] of [
+  ['Hash', 'DEP0179'],
+  ['Hmac', 'DEP0181'],
+] as const) {
   const message = `crypto.${name} constructor is deprecated.`;
   defineLazy(crypto, name, () => deprecation().deprecate(hashes()[name], message, code));
 }

@@ -91,7 +91,7 @@ export function fromBigInt(number: bigint): Buffer {
 /** A request that calls back with the error alone, or with null and the converted result. */
 export function answering<T, Result>(
   type: string,
-  callback: Callback<Result>,
+  callback: Callback<NoInfer<Result>>,
   convert: (value: T) => Result,
 ): Request<T> {
   return new Request<T>(type, (error, value) =>

@@ -3,7 +3,13 @@ import type { Buffer } from 'gyre:internal/buffer/buffer';
 import { byteLengthOf } from 'gyre:internal/buffer/codec';
 import { UTF8 } from 'gyre:internal/buffer/encodings';
 import { BufferView } from 'gyre:internal/buffer/pool';
-import { type Bytes, type KeyHandle, type Settings, SIZES, toBuffer } from 'gyre:internal/crypto/bytes';
+import {
+  type Bytes,
+  type KeyHandle,
+  type Settings,
+  SIZES,
+  toBuffer,
+} from 'gyre:internal/crypto/bytes';
 import { cipherNamed, takesIv } from 'gyre:internal/crypto/ciphers';
 import { cryptoErrors } from 'gyre:internal/crypto/errors';
 import * as native from 'gyre:native/crypto';
@@ -61,7 +67,8 @@ export class Passage {
     this.#mode = mode;
     this.#encrypting = encrypting;
     this.#tagSize = tagSizeFor(name, mode, tagSize);
-    this.#longest = mode === 'ccm' ? Math.min(256 ** (15 - iv.byteLength) - 1, SIZES.max) : Infinity;
+    this.#longest =
+      mode === 'ccm' ? Math.min(256 ** (15 - iv.byteLength) - 1, SIZES.max) : Infinity;
     const early = mode === 'ccm' || mode === 'ocb' ? this.#tagSize : 0;
     this.#state = native.beginCipher(cipher.handle, encrypting, key, iv, early, settings);
   }
@@ -74,7 +81,9 @@ export class Passage {
     if (this.#finished || this.#started || this.#tagSize === 0) throw invalidState('setAAD');
     if (this.#mode === 'ccm') {
       if (messageSize === undefined) {
-        throw cryptoErrors.ERR_MISSING_ARGS('options.plaintextLength required for CCM mode with AAD');
+        throw cryptoErrors.ERR_MISSING_ARGS(
+          'options.plaintextLength required for CCM mode with AAD',
+        );
       }
       this.#checkSize(messageSize);
       native.announceSize(this.#state, messageSize);
@@ -122,8 +131,7 @@ export class Passage {
   }
 
   #open(): ArrayBuffer {
-    const refusal = (): Error =>
-      new Error('Unsupported state or unable to authenticate data');
+    const refusal = (): Error => new Error('Unsupported state or unable to authenticate data');
     if (!this.#tagGiven || this.#forged) throw refusal();
     try {
       return native.finishCipher(this.#state);

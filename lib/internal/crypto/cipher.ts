@@ -4,7 +4,13 @@ import { checkedEncodingId } from 'gyre:internal/buffer/encodings';
 import { StringDecoder } from 'gyre:internal/buffer/string-decoder';
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
-import { type Options, SIZES, toBuffer, toBytes, updateEncodingId } from 'gyre:internal/crypto/bytes';
+import {
+  type Options,
+  SIZES,
+  toBuffer,
+  toBytes,
+  updateEncodingId,
+} from 'gyre:internal/crypto/bytes';
 import { Passage } from 'gyre:internal/crypto/cipher-passage';
 import { DormantTransform } from 'gyre:internal/crypto/dormant';
 import { secretFrom } from 'gyre:internal/crypto/key-store';
@@ -14,7 +20,8 @@ import type { Produce, TransformOptions } from 'gyre:internal/stream/transform';
 function sizeOption(options: Options | undefined, name: string): number | undefined {
   const size = options?.[name] ?? undefined;
   if (size === undefined) return undefined;
-  if (Number.isInteger(size) && (size as number) >= 0 && (size as number) <= SIZES.max) return size as number;
+  if (Number.isInteger(size) && (size as number) >= 0 && (size as number) <= SIZES.max)
+    return size as number;
   throw errors.ERR_INVALID_ARG_VALUE(`options.${name}`, size);
 }
 
@@ -70,7 +77,10 @@ function deliver(done: Produce, produce: () => ArrayBuffer): void {
   done(null, toBuffer(output));
 }
 
-function decoderFor(cipher: Ciphering, encoding: unknown): InstanceType<typeof StringDecoder> | undefined {
+function decoderFor(
+  cipher: Ciphering,
+  encoding: unknown,
+): InstanceType<typeof StringDecoder> | undefined {
   if (!encoding || encoding === 'buffer') return undefined;
   const id = checkedEncodingId(encoding);
   cipher[text] ??= { id, decoder: new StringDecoder(encoding as string) };
@@ -90,7 +100,9 @@ function begin(stream: Ciphering, encrypting: boolean, ...[cipher, key, iv, opti
     key: secretFrom('key', key, encoding),
     iv: iv === null ? new Uint8Array() : toBytes('iv', iv, encoding),
     tagSize: sizeOption(options, 'authTagLength'),
-    settings: { cts_mode: check.oneOf('options.ctsMode', ctsMode, [undefined, 'CS1', 'CS2', 'CS3']) },
+    settings: {
+      cts_mode: check.oneOf('options.ctsMode', ctsMode, [undefined, 'CS1', 'CS2', 'CS3']),
+    },
   });
 }
 

@@ -47,14 +47,17 @@ export function getCipherInfo(nameOrNid: unknown, options: Options = {}): object
   }
   check.object('options', options);
   const [keyLength, ivLength] = ['keyLength', 'ivLength'].map((name) =>
-    options[name] === undefined ? undefined : check.integer(`options.${name}`, options[name], check.INT32),
+    options[name] === undefined
+      ? undefined
+      : check.integer(`options.${name}`, options[name], check.INT32),
   );
   const cipher = findCipher(
     typeof nameOrNid === 'string'
       ? nameOrNid
       : native.nameOfNid(check.integer('nameOrNid', nameOrNid, check.INT32)),
   );
-  if (cipher === undefined || (keyLength ?? cipher.keyLength) !== cipher.keyLength) return undefined;
+  if (cipher === undefined || (keyLength ?? cipher.keyLength) !== cipher.keyLength)
+    return undefined;
   if (ivLength !== undefined && !takesIv(cipher, ivLength)) return undefined;
   return {
     __proto__: null,

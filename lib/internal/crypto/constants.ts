@@ -1,4 +1,7 @@
-// crypto.constants: the values of OpenSSL 3.6. It loads nothing, for the sake of node:constants.
+// crypto.constants. It does not start OpenSSL, for the sake of node:constants.
+import { versions } from 'gyre:internal/process/identity';
+
+const [major, minor, patch] = versions.openssl.split('.').map(Number);
 
 const CIPHERS = [
   'TLS_AES_256_GCM_SHA384',
@@ -28,7 +31,7 @@ const CIPHERS = [
 ].join(':');
 
 export const constants = {
-  OPENSSL_VERSION_NUMBER: 0x30500080,
+  OPENSSL_VERSION_NUMBER: (major << 28) | (minor << 20) | (patch << 4),
   SSL_OP_ALL: 0x80000850,
   SSL_OP_ALLOW_NO_DHE_KEX: 0x400,
   SSL_OP_ALLOW_UNSAFE_LEGACY_RENEGOTIATION: 0x40000,

@@ -53,7 +53,9 @@ function readPbkdf2(...[password, salt, rounds, size, digest]: Pbkdf2): Derivati
   return pbkdf2Plan(passwordFrom('password', password), toBytes('salt', salt), rounds, size, name);
 }
 
-export function pbkdf2(...[password, salt, rounds, size, digest, done]: [...Pbkdf2, unknown]): void {
+export function pbkdf2(
+  ...[password, salt, rounds, size, digest, done]: [...Pbkdf2, unknown]
+): void {
   later('PBKDF2REQUEST', readPbkdf2(password, salt, rounds, size, digest), done);
 }
 
@@ -98,13 +100,24 @@ export function scrypt(
   later('SCRYPTREQUEST', readScrypt(password, salt, keylen, options), callback);
 }
 
-export function scryptSync(password: unknown, salt: unknown, size: unknown, options?: unknown): Buffer {
+export function scryptSync(
+  password: unknown,
+  salt: unknown,
+  size: unknown,
+  options?: unknown,
+): Buffer {
   return now(readScrypt(password, salt, size, options));
 }
 
 const LONGEST_INFO = 1024;
 
-export function hkdfPlan(name: string, key: KeyHandle, salt: Bytes, info: Bytes, size: number): Derivation {
+export function hkdfPlan(
+  name: string,
+  key: KeyHandle,
+  salt: Bytes,
+  info: Bytes,
+  size: number,
+): Derivation {
   if (info.byteLength > LONGEST_INFO) {
     const range = `must not contain more than ${LONGEST_INFO} bytes`;
     throw errors.ERR_OUT_OF_RANGE('info', range, info.byteLength);
@@ -133,7 +146,10 @@ function readHkdf(...[digest, ikm, salt, info, length]: Hkdf): Derivation {
 export function hkdf(...[digest, ikm, salt, info, length, callback]: [...Hkdf, unknown]): void {
   const derivation = readHkdf(digest, ikm, salt, info, length);
   const done = check.func('callback', callback as Callback<ArrayBuffer>);
-  native.derive(...derivation, answering('DERIVEBITSREQUEST', done, (bits: ArrayBuffer) => bits));
+  native.derive(
+    ...derivation,
+    answering('DERIVEBITSREQUEST', done, (bits: ArrayBuffer) => bits),
+  );
 }
 
 export function hkdfSync(...args: Hkdf): ArrayBuffer {
@@ -148,7 +164,9 @@ export function argon2Plan(algorithm: unknown, parameters: Options, key?: KeyHan
   const amount = (field: string, min: number, max = check.UINT32.max): number =>
     check.integer(`parameters.${field}`, parameters[field], { min, max });
   const optional = (field: string): KeyHandle | Bytes | undefined =>
-    parameters[field] === undefined ? undefined : passwordFrom(`parameters.${field}`, parameters[field]);
+    parameters[field] === undefined
+      ? undefined
+      : passwordFrom(`parameters.${field}`, parameters[field]);
   const pass = key ?? passwordFrom('parameters.message', parameters.message);
   const salt = toBytes('parameters.nonce', parameters.nonce);
   check.integer('parameters.nonce.byteLength', salt.byteLength, { ...check.UINT32, min: 8 });

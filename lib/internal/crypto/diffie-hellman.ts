@@ -54,9 +54,12 @@ class Party {
 
   agree(peer: bigint): ArrayBuffer {
     if (peer <= 1n) throw cryptoErrors.ERR_CRYPTO_INVALID_KEYLEN('Supplied key is too small');
-    if (peer >= this.#p - 1n) throw cryptoErrors.ERR_CRYPTO_INVALID_KEYLEN('Supplied key is too large');
+    if (peer >= this.#p - 1n)
+      throw cryptoErrors.ERR_CRYPTO_INVALID_KEYLEN('Supplied key is too large');
     if (this.privateKey === undefined) {
-      throw cryptoErrors.ERR_CRYPTO_INVALID_STATE('Cannot compute shared secret without a private key');
+      throw cryptoErrors.ERR_CRYPTO_INVALID_STATE(
+        'Cannot compute shared secret without a private key',
+      );
     }
     return native.agreeSync(this.privateKey, this.keyOf({ pub: peer }), false);
   }
@@ -65,7 +68,8 @@ class Party {
 const party = Symbol('party');
 
 function presentKey(half: string, key: KeyHandle | undefined, encoding: unknown): Buffer | string {
-  if (key !== undefined) return present(numberIn(key, half === 'public' ? 'pub' : 'priv'), encoding);
+  if (key !== undefined)
+    return present(numberIn(key, half === 'public' ? 'pub' : 'priv'), encoding);
   throw cryptoErrors.ERR_CRYPTO_INVALID_STATE(`No ${half} key - did you forget to generate one?`);
 }
 
@@ -118,17 +122,21 @@ function begin(exchange: GroupShape, domain: KeyHandle): void {
   defineLazy(exchange, 'verifyError', () => native.groupFlaws(domain));
 }
 
-export const DiffieHellmanGroup = callable(GroupShape, function DiffieHellmanGroup(name: string): unknown {
-  if (!(this instanceof DiffieHellmanGroup)) return Reflect.construct(DiffieHellmanGroup, [name]);
-  begin(this as GroupShape, groupDomain(check.string('name', name)));
-  return undefined;
-});
+export const DiffieHellmanGroup = callable(
+  GroupShape,
+  function DiffieHellmanGroup(name: string): unknown {
+    if (!(this instanceof DiffieHellmanGroup)) return Reflect.construct(DiffieHellmanGroup, [name]);
+    begin(this as GroupShape, groupDomain(check.string('name', name)));
+    return undefined;
+  },
+);
 
 type Given = [sizeOrKey: unknown, keyEncoding?: unknown, generator?: unknown, encoding?: unknown];
 
 function numberOrBytes(name: string, value: unknown, encoding: unknown): number | Bytes {
   if (typeof value === 'number') return check.integer(name, value, check.INT32);
-  if (typeof value === 'string' || isBytes(value)) return toBytes(name, value, encoding || undefined);
+  if (typeof value === 'string' || isBytes(value))
+    return toBytes(name, value, encoding || undefined);
   throw errors.ERR_INVALID_ARG_TYPE(name, ['number', 'string', ...BYTE_TYPES], value);
 }
 

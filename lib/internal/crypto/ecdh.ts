@@ -59,7 +59,8 @@ class Shape {
   getPublicKey(encoding?: unknown, format?: unknown): Buffer | string {
     const { publicKey } = this[state];
     pointForm(format);
-    if (publicKey !== undefined) return present(writeRaw('raw-public', publicKey, format), encoding);
+    if (publicKey !== undefined)
+      return present(writeRaw('raw-public', publicKey, format), encoding);
     throw cryptoErrors.ERR_CRYPTO_OPERATION_FAILED('Failed to get ECDH public key');
   }
 

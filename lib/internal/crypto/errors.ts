@@ -4,10 +4,16 @@ import { defineErrors } from 'gyre:internal/errors';
 const said = (message: string): string => message;
 
 export const cryptoErrors = defineErrors({
-  ERR_CRYPTO_ECDH_INVALID_FORMAT: [TypeError, (format: unknown) => `Invalid ECDH format: ${format}`],
+  ERR_CRYPTO_ECDH_INVALID_FORMAT: [
+    TypeError,
+    (format: unknown) => `Invalid ECDH format: ${format}`,
+  ],
   ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY: [Error, 'Public key is not valid for specified curve'],
   ERR_CRYPTO_HASH_FINALIZED: [Error, 'Digest already called'],
-  ERR_CRYPTO_INCOMPATIBLE_KEY: [Error, (what: string, how: string) => `Incompatible ${what}: ${how}`],
+  ERR_CRYPTO_INCOMPATIBLE_KEY: [
+    Error,
+    (what: string, how: string) => `Incompatible ${what}: ${how}`,
+  ],
   ERR_CRYPTO_INCOMPATIBLE_KEY_OPTIONS: [Error, (how: string) => `The selected key encoding ${how}`],
   ERR_CRYPTO_INVALID_AUTH_TAG: [TypeError, said],
   ERR_CRYPTO_INVALID_CURVE: [TypeError, 'Invalid EC curve name'],

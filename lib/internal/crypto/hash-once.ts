@@ -21,14 +21,23 @@ interface Options {
   outputLength?: number;
 }
 
-export function hash(algorithm: string, input: unknown, options?: string | Options): Buffer | string {
+export function hash(
+  algorithm: string,
+  input: unknown,
+  options?: string | Options,
+): Buffer | string {
   check.string('algorithm', algorithm);
   if (typeof input !== 'string' && !isBytes(input)) {
     throw errors.ERR_INVALID_ARG_TYPE('input', ['string', ...VIEW_TYPES], input);
   }
   const given =
-    typeof options === 'string' || options === undefined ? undefined : check.object('options', options);
-  const encoding = check.string('outputEncoding', (given ? given.outputEncoding : options) ?? 'hex');
+    typeof options === 'string' || options === undefined
+      ? undefined
+      : check.object('options', options);
+  const encoding = check.string(
+    'outputEncoding',
+    (given ? given.outputEncoding : options) ?? 'hex',
+  );
   const id = encoding === 'buffer' ? undefined : encodingId(encoding);
   if (id === undefined && encoding.toLowerCase() !== 'buffer') {
     throw errors.ERR_INVALID_ARG_VALUE('outputEncoding', encoding);

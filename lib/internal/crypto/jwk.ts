@@ -124,7 +124,11 @@ function readBytewise(jwk: Options, family: 'OKP' | 'AKP', isPrivate: boolean): 
   return assembled(jwk, () => {
     const half = native.assembleKey(kind.name, { pub: fromText(jwk[open] as string, BASE64URL) });
     if (!isPrivate) return half;
-    return matching(jwk, half, native.assembleKey(kind.name, { [secretPart]: bytesIn(jwk, secret) }));
+    return matching(
+      jwk,
+      half,
+      native.assembleKey(kind.name, { [secretPart]: bytesIn(jwk, secret) }),
+    );
   });
 }
 

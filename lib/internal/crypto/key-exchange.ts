@@ -34,7 +34,8 @@ function applyRsa(run: Run, half: Half, usual: number, key: unknown, buffer: unk
   const oaep = {
     digest: oaepDigest('key.oaepHash', oaepHash),
     'mgf1-digest': oaepDigest('key.mgf1Hash', mgf1Hash),
-    'oaep-label': oaepLabel === undefined ? undefined : toBytes('key.oaepLabel', oaepLabel, encoding),
+    'oaep-label':
+      oaepLabel === undefined ? undefined : toBytes('key.oaepLabel', oaepLabel, encoding),
   };
   const settings = { 'pad-mode': mode, ...(mode === constants.RSA_PKCS1_OAEP_PADDING && oaep) };
   return toBuffer(run(handle, settings, toBytes('buffer', buffer, encoding)));
@@ -73,7 +74,11 @@ export function encapsulate(key: unknown, callback?: unknown): object | undefine
   );
 }
 
-export function decapsulate(key: unknown, ciphertext: unknown, callback?: unknown): Buffer | undefined {
+export function decapsulate(
+  key: unknown,
+  ciphertext: unknown,
+  callback?: unknown,
+): Buffer | undefined {
   const handle = readKey(key, 'private');
   return nowOrLater(
     'DERIVEBITSREQUEST',

@@ -102,7 +102,8 @@ function checkStructure(name: string, type: unknown, half: Half, keyType?: strin
   if (!STRUCTURES[half].includes(type as string)) {
     throw errors.ERR_INVALID_ARG_VALUE(`${name}.type`, type);
   }
-  if (type === 'pkcs1' && keyType !== 'rsa') throw incompatible(type, 'can only be used for RSA keys');
+  if (type === 'pkcs1' && keyType !== 'rsa')
+    throw incompatible(type, 'can only be used for RSA keys');
   if (type === 'sec1' && keyType !== 'ec') throw incompatible(type, 'can only be used for EC keys');
   return type as string;
 }
@@ -138,7 +139,8 @@ export function keyWriter(
     if (typeof cipher !== 'string') throw errors.ERR_INVALID_ARG_VALUE(`${name}.cipher`, cipher);
     if (!pem && structure !== 'pkcs8') throw incompatible(structure, 'does not support encryption');
     passphrase = readPassphrase(name, options);
-    if (passphrase === undefined) throw errors.ERR_INVALID_ARG_VALUE(`${name}.passphrase`, undefined);
+    if (passphrase === undefined)
+      throw errors.ERR_INVALID_ARG_VALUE(`${name}.passphrase`, undefined);
     if (native.findCipher(cipher) === undefined) throw cryptoErrors.ERR_CRYPTO_UNKNOWN_CIPHER();
   }
   const seal = cipher as string | undefined;

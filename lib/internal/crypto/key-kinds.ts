@@ -15,7 +15,11 @@ export interface KeyKind {
 
 const kinds = new Map<string, KeyKind>();
 
-function add(names: string[], family?: KeyKind['family'], secretPart?: KeyKind['secretPart']): void {
+function add(
+  names: string[],
+  family?: KeyKind['family'],
+  secretPart?: KeyKind['secretPart'],
+): void {
   for (const name of names) {
     const type = name.toLowerCase();
     kinds.set(type, { type, name, family, secretPart });

@@ -34,7 +34,8 @@ function rsaSettings(options: Options): Settings {
 
 function maskDigest(name: string): Digest {
   const digest = findDigest(name);
-  if (digest === undefined) throw cryptoErrors.ERR_CRYPTO_INVALID_DIGEST(`Invalid MGF1 digest: ${name}`);
+  if (digest === undefined)
+    throw cryptoErrors.ERR_CRYPTO_INVALID_DIGEST(`Invalid MGF1 digest: ${name}`);
   return digest;
 }
 
@@ -72,7 +73,8 @@ function dhRecipe(options: Options): Recipe {
   const [source, rival] = ['group', 'prime', 'primeLength'].filter(given);
   const conflict = rival ?? (source === 'group' && given('generator') ? 'generator' : undefined);
   if (conflict !== undefined) throw errors.ERR_INCOMPATIBLE_OPTION_PAIR(source, conflict);
-  if (source === 'group') return { domain: groupDomain(check.string('options.group', options.group)) };
+  if (source === 'group')
+    return { domain: groupDomain(check.string('options.group', options.group)) };
   const generator = check.integer('options.generator', options.generator ?? 2, SIZES);
   if (source === 'prime') {
     const p = { bigEndian: check.view('options.prime', options.prime) };
@@ -82,7 +84,10 @@ function dhRecipe(options: Options): Recipe {
     throw errors.ERR_MISSING_OPTION('At least one of the group, prime, or primeLength options');
   }
   const pbits = check.integer('options.primeLength', options.primeLength, SIZES);
-  return { settings: { type: 'generator', pbits, 'safeprime-generator': generator }, newDomain: true };
+  return {
+    settings: { type: 'generator', pbits, 'safeprime-generator': generator },
+    newDomain: true,
+  };
 }
 
 const RECIPES = new Map<string, (options: Options) => Recipe>([

@@ -5,7 +5,12 @@ import { BYTE_TYPES, type Options, toBuffer, toSecret } from 'gyre:internal/cryp
 import { writeJwk } from 'gyre:internal/crypto/jwk';
 import { type Half, keyWriter, readKey, type WrittenKey } from 'gyre:internal/crypto/key-formats';
 import { detailsOf, type KeyDetails, kindOf } from 'gyre:internal/crypto/key-kinds';
-import { expectType, type KeyMaterial, materialOf, materials } from 'gyre:internal/crypto/key-store';
+import {
+  expectType,
+  type KeyMaterial,
+  materialOf,
+  materials,
+} from 'gyre:internal/crypto/key-store';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { cryptoKeys, keyObjects } from 'gyre:internal/util/types';

@@ -1,6 +1,12 @@
 // A certificate's fields as text, and as the plain object that tls.getPeerCertificate() returns.
 import type { Buffer } from 'gyre:internal/buffer/buffer';
-import { type Bytes, type KeyHandle, present, toBigInt, toBuffer } from 'gyre:internal/crypto/bytes';
+import {
+  type Bytes,
+  type KeyHandle,
+  present,
+  toBigInt,
+  toBuffer,
+} from 'gyre:internal/crypto/bytes';
 import { curveOf } from 'gyre:internal/crypto/curves';
 import { hash } from 'gyre:internal/crypto/hash-once';
 import { kindOf, numberIn } from 'gyre:internal/crypto/key-kinds';
@@ -36,7 +42,8 @@ export type NameObject = Record<string, string | string[]>;
 
 function nameObject(entries: [string, string][]): NameObject {
   const name: NameObject = Object.create(null);
-  for (const [type, value] of entries) name[type] = type in name ? [name[type], value].flat() : value;
+  for (const [type, value] of entries)
+    name[type] = type in name ? [name[type], value].flat() : value;
   return name;
 }
 
@@ -71,7 +78,12 @@ function keyFields(certificate: CertificateHandle): KeyFields {
   if (type === 'ec') {
     const curve = curveOf(key);
     const point = native.keyBytes(key, 'pub');
-    return { pubkey: point && toBuffer(point), bits, asn1Curve: curve?.name, nistCurve: curve?.nistName };
+    return {
+      pubkey: point && toBuffer(point),
+      bits,
+      asn1Curve: curve?.name,
+      nistCurve: curve?.nistName,
+    };
   }
   if (type !== 'rsa' && type !== 'rsa-pss') return {};
   return {

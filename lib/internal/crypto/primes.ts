@@ -39,7 +39,12 @@ interface Search {
 
 function readSearch(size: unknown, options: Options): Search {
   const bits = check.integer('size', size, { ...SIZES, min: 1 });
-  const { safe = false, bigint = false, add: modulus, rem: remainder } = check.object('options', options);
+  const {
+    safe = false,
+    bigint = false,
+    add: modulus,
+    rem: remainder,
+  } = check.object('options', options);
   check.boolean('options.bigint', bigint);
   const add = optionalNumber('options.add', modulus);
   const rem = optionalNumber('options.rem', remainder);

@@ -48,11 +48,14 @@ export function fillRandom(target: Uint8Array): void {
   }
 }
 
-function fillLater<T>(target: Uint8Array, result: T, callback: Callback<T>): void {
+function fillLater<T>(target: Uint8Array, result: T, callback: Callback<NoInfer<T>>): void {
   const request = (convert: () => T) => answering<void, T>('RANDOMBYTESREQUEST', callback, convert);
   const { buffer } = target;
   if (!(buffer as ArrayBuffer).resizable) {
-    native.fillRandom(target, request(() => result));
+    native.fillRandom(
+      target,
+      request(() => result),
+    );
     return;
   }
   // Another thread may not write to memory that can shrink.
@@ -72,7 +75,8 @@ function count(name: string, value: unknown, unit: number, max: number): number 
 
 export function randomBytes(size: number, callback?: Callback<Buffer>): Buffer | undefined {
   const buffer = allocateUnpooled(count('size', size, 1, SIZES.max));
-  if (callback !== undefined) return void fillLater(buffer, buffer, check.func('callback', callback));
+  if (callback !== undefined)
+    return void fillLater(buffer, buffer, check.func('callback', callback));
   fillRandom(buffer);
   return buffer;
 }
@@ -127,9 +131,11 @@ function safeInteger(name: string, value: unknown): number {
   throw errors.ERR_INVALID_ARG_TYPE(name, 'a safe integer', value);
 }
 
+type IntegerCallback = (error: undefined, value: number) => void;
+
 export function randomInt(first: unknown, second?: unknown, third?: unknown): number | undefined {
   const fromZero = second === undefined || typeof second === 'function';
-  const callback = (fromZero ? second : third) as Callback<number> | undefined;
+  const callback = (fromZero ? second : third) as IntegerCallback | undefined;
   if (callback !== undefined) check.func('callback', callback);
   const min = fromZero ? 0 : safeInteger('min', first);
   const max = safeInteger('max', fromZero ? first : second);
@@ -141,7 +147,7 @@ export function randomInt(first: unknown, second?: unknown, third?: unknown): nu
   }
   const value = min + below(max - min);
   if (callback === undefined) return value;
-  nextTick(callback as (error: undefined, value: number) => void, undefined, value);
+  nextTick(callback, undefined, value);
   return undefined;
 }
 
@@ -152,7 +158,8 @@ interface UuidOptions {
 const UUID_BYTES = 16;
 
 function uuid(version: 4 | 7, options: UuidOptions | undefined): string {
-  const { disableEntropyCache = false } = options === undefined ? {} : check.object('options', options);
+  const { disableEntropyCache = false } =
+    options === undefined ? {} : check.object('options', options);
   const fresh = check.boolean('options.disableEntropyCache', disableEntropyCache);
   const start = fresh ? 0 : draw(UUID_BYTES);
   const bytes = fresh ? new Uint8Array(UUID_BYTES) : reserve;

@@ -30,7 +30,12 @@ export function rawPart(format: RawFormat, kind: KeyKind | undefined): string {
   return secretPart;
 }
 
-export function readRaw(format: RawFormat, kind: KeyKind, bytes: Bytes, curve?: unknown): KeyHandle {
+export function readRaw(
+  format: RawFormat,
+  kind: KeyKind,
+  bytes: Bytes,
+  curve?: unknown,
+): KeyHandle {
   const part = rawPart(format, kind);
   if (kind.family !== 'EC') return native.assembleKey(kind.name, { [part]: bytes });
   return (part === 'pub' ? keyFromPoint : keyFromScalar)(curveNamed(curve), bytes);

@@ -1,6 +1,7 @@
 // Signatures: sign() and verify() over a whole message, and Sign and Verify over a stream.
 import type { Buffer } from 'gyre:internal/buffer/buffer';
 import { callable } from 'gyre:internal/callable';
+import * as check from 'gyre:internal/check';
 import {
   type Bytes,
   copyOf,
@@ -15,7 +16,6 @@ import {
   updateEncodingId,
   VIEW_TYPES,
 } from 'gyre:internal/crypto/bytes';
-import * as check from 'gyre:internal/check';
 import { constants } from 'gyre:internal/crypto/constants';
 import { scalarSize } from 'gyre:internal/crypto/curves';
 import {
@@ -43,7 +43,10 @@ export function contextSettings(kind: KeyKind | undefined, context: Bytes | unde
   if (kind?.family !== 'OKP' && kind?.family !== 'AKP') {
     throw cryptoErrors.ERR_CRYPTO_OPERATION_FAILED('Context parameter is unsupported');
   }
-  return { instance: kind.type === 'ed25519' ? 'Ed25519ctx' : undefined, 'context-string': context };
+  return {
+    instance: kind.type === 'ed25519' ? 'Ed25519ctx' : undefined,
+    'context-string': context,
+  };
 }
 
 /** In the DER that OpenSSL takes. One of the wrong size becomes one that cannot verify. */
@@ -104,7 +107,12 @@ function readMessage(data: unknown, callback: unknown): Bytes {
   return copyOf(toBytes('data', data));
 }
 
-export function sign(algorithm: unknown, data: unknown, key: unknown, callback?: unknown): Buffer | undefined {
+export function sign(
+  algorithm: unknown,
+  data: unknown,
+  key: unknown,
+  callback?: unknown,
+): Buffer | undefined {
   const digest = optionalDigest(algorithm);
   const message = readMessage(data, callback);
   const signer = new Signer(key, 'private');
@@ -199,12 +207,18 @@ class VerifyShape extends Digesting {
   }
 }
 
-export const Sign = callable(SignShape, function Sign(algorithm: string, options?: WritableOptions): unknown {
-  if (!(this instanceof Sign)) return Reflect.construct(Sign, [algorithm, options]);
-  return beginDigesting(this as SignShape, algorithm, options);
-});
+export const Sign = callable(
+  SignShape,
+  function Sign(algorithm: string, options?: WritableOptions): unknown {
+    if (!(this instanceof Sign)) return Reflect.construct(Sign, [algorithm, options]);
+    return beginDigesting(this as SignShape, algorithm, options);
+  },
+);
 
-export const Verify = callable(VerifyShape, function Verify(algorithm: string, options?: WritableOptions): unknown {
-  if (!(this instanceof Verify)) return Reflect.construct(Verify, [algorithm, options]);
-  return beginDigesting(this as VerifyShape, algorithm, options);
-});
+export const Verify = callable(
+  VerifyShape,
+  function Verify(algorithm: string, options?: WritableOptions): unknown {
+    if (!(this instanceof Verify)) return Reflect.construct(Verify, [algorithm, options]);
+    return beginDigesting(this as VerifyShape, algorithm, options);
+  },
+);

@@ -2,7 +2,14 @@
 import type { Buffer } from 'gyre:internal/buffer/buffer';
 import * as check from 'gyre:internal/check';
 import { cloneable } from 'gyre:internal/clone/traits';
-import { checkBytes, type Options, present, toBuffer, toBytes, VIEW_TYPES } from 'gyre:internal/crypto/bytes';
+import {
+  checkBytes,
+  type Options,
+  present,
+  toBuffer,
+  toBytes,
+  VIEW_TYPES,
+} from 'gyre:internal/crypto/bytes';
 import { checkKeyObject, type KeyObject, keyObjectFrom } from 'gyre:internal/crypto/keys';
 import {
   type CertificateFacts,
@@ -30,7 +37,8 @@ const OPTION_FLAGS: [name: string, usual: boolean, flag: number][] = [
 function matchFlags(options: Options = {}): number {
   const { subject = 'default' } = check.object('options', options);
   check.string('options.subject', subject);
-  let flags = SUBJECT_FLAGS[check.oneOf('options.subject', subject, ['default', 'always', 'never'])];
+  let flags =
+    SUBJECT_FLAGS[check.oneOf('options.subject', subject, ['default', 'always', 'never'])];
   for (const [name, usual, flag] of OPTION_FLAGS) {
     const { [name]: value = usual } = options;
     if (check.boolean(`options.${name}`, value) !== usual) flags |= flag;
@@ -175,7 +183,12 @@ export class X509Certificate {
   }
 
   checkEmail(email: string, options?: Options): string | undefined {
-    return native.matchName(this.#handle, 'email', check.string('email', email), matchFlags(options));
+    return native.matchName(
+      this.#handle,
+      'email',
+      check.string('email', email),
+      matchFlags(options),
+    );
   }
 
   checkIP(ip: string, options?: Options): string | undefined {
@@ -202,21 +215,43 @@ export class X509Certificate {
   }
 }
 
-inspectAs(X509Certificate, ['subject', 'subjectAltName', 'issuer', 'infoAccess', 'validFrom', 'validTo', 'validFromDate', 'validToDate', 'fingerprint', 'fingerprint256', 'fingerprint512', 'keyUsage', 'serialNumber', 'signatureAlgorithm', 'signatureAlgorithmOid']);
+inspectAs(X509Certificate, [
+  'subject',
+  'subjectAltName',
+  'issuer',
+  'infoAccess',
+  'validFrom',
+  'validTo',
+  'validFromDate',
+  'validToDate',
+  'fingerprint',
+  'fingerprint256',
+  'fingerprint512',
+  'keyUsage',
+  'serialNumber',
+  'signatureAlgorithm',
+  'signatureAlgorithmOid',
+]);
 
 cloneable(X509Certificate, 'gyre:internal/crypto/x509', {
   pack: (certificate) => certificate.toString(),
   unpack: (pem) => new X509Certificate(pem),
 });
 
-export function certificateFrom(handle: CertificateHandle, issuer?: X509Certificate): X509Certificate {
+export function certificateFrom(
+  handle: CertificateHandle,
+  issuer?: X509Certificate,
+): X509Certificate {
   return new X509Certificate(new Parsed(handle, issuer));
 }
 
 export function parsePKCS12(bundle: unknown, options: Options = {}): object {
   const der = checkBytes('bundle', bundle);
   const { passphrase = '' } = check.object('options', options);
-  const { key, certificate, others } = native.readPkcs12(der, toBytes('options.passphrase', passphrase));
+  const { key, certificate, others } = native.readPkcs12(
+    der,
+    toBytes('options.passphrase', passphrase),
+  );
   return {
     privateKey: key === undefined ? null : keyObjectFrom({ type: 'private', handle: key }),
     certificate: certificate === undefined ? null : certificateFrom(certificate),

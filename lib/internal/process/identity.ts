@@ -1,7 +1,7 @@
 // What gyre says it is: the Node release that it matches, and how it was built.
 import * as native from 'gyre:native/process';
 
-const [node, gyre, v8] = native.versions();
+const [node, gyre, v8, openssl] = native.versions();
 
 export const version = `v${node}`;
 export const arch = native.architecture();
@@ -18,7 +18,7 @@ export const versions = {
   modules: '147',
   napi: '10',
   nghttp2: '1.68.1',
-  openssl: '3.6.5',
+  openssl,
   unicode: '17.0',
   uv: '1.52.1',
   v8,

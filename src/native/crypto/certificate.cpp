@@ -56,11 +56,10 @@ std::vector<Labelled> name_entries(const X509_NAME* name) {
   std::vector<Labelled> entries;
   for (int i = 0; i < X509_NAME_entry_count(name); i++) {
     const X509_NAME_ENTRY* entry = X509_NAME_get_entry(name, i);
-    entries.emplace_back(object_name(X509_NAME_ENTRY_get_object(entry), OBJ_nid2sn),
-                         printed([&](BIO* sink) {
-                           ASN1_STRING_print_ex(sink, X509_NAME_ENTRY_get_data(entry),
-                                                ASN1_STRFLGS_UTF8_CONVERT);
-                         }));
+    entries.emplace_back(
+        object_name(X509_NAME_ENTRY_get_object(entry), OBJ_nid2sn), printed([&](BIO* sink) {
+          ASN1_STRING_print_ex(sink, X509_NAME_ENTRY_get_data(entry), ASN1_STRFLGS_UTF8_CONVERT);
+        }));
   }
   return entries;
 }
@@ -88,10 +87,10 @@ std::string widened(const ASN1_STRING* text) {
 }
 
 AltName other_name(const OTHERNAME& name) {
-  constexpr std::array known{
-      std::pair{NID_id_on_SmtpUTF8Mailbox, "SmtpUTF8Mailbox:"}, std::pair{NID_ms_upn, "UPN:"},
-      std::pair{NID_XmppAddr, "XmppAddr:"}, std::pair{NID_SRVName, "SRVName:"},
-      std::pair{NID_NAIRealm, "NAIRealm:"}};
+  constexpr std::array known{std::pair{NID_id_on_SmtpUTF8Mailbox, "SmtpUTF8Mailbox:"},
+                             std::pair{NID_ms_upn, "UPN:"}, std::pair{NID_XmppAddr, "XmppAddr:"},
+                             std::pair{NID_SRVName, "SRVName:"},
+                             std::pair{NID_NAIRealm, "NAIRealm:"}};
   for (const auto& [nid, prefix] : known) {
     const int wanted = nid == NID_SRVName ? V_ASN1_IA5STRING : V_ASN1_UTF8STRING;
     if (OBJ_obj2nid(name.type_id) != nid || name.value->type != wanted) continue;
@@ -258,7 +257,8 @@ Attempt<Pkcs12Contents> read_pkcs12(View der, View passphrase) {
   prefer_seeds();
   const unsigned char* next = octets(der);
   const Owned<PKCS12, PKCS12_free> bundle(d2i_PKCS12(nullptr, &next, std::ssize(der)));
-  if (!bundle) return refuse("ERR_CRYPTO_OPERATION_FAILED", "Input is not a valid PKCS#12 structure");
+  if (!bundle)
+    return refuse("ERR_CRYPTO_OPERATION_FAILED", "Input is not a valid PKCS#12 structure");
   auto terminated = Secret::allocate(passphrase.size() + 1);
   if (!terminated) return Refusal(terminated.error());
   *std::ranges::copy(passphrase, terminated->span().begin()).out = std::byte{};

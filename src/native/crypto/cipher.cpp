@@ -139,19 +139,24 @@ class Passage {
     return succeeded(EVP_CipherUpdate(context_.get(), nullptr, &written, nullptr, size));
   }
 
-  Attempt<void> associate(View data) { return update(data, nullptr).transform([](int) {}); }
+  Attempt<void> associate(View data) {
+    return update(data, nullptr).transform([](int) {});
+  }
 
   // Both return how much they wrote. `into` has room for the input and cipher_slack.
   Attempt<int> update(View data, unsigned char* into) {
     int size = 0;
-    if (data.size() > longest_piece) return refuse("ERR_OUT_OF_RANGE", "data is too big", Kind::range);
+    if (data.size() > longest_piece)
+      return refuse("ERR_OUT_OF_RANGE", "data is too big", Kind::range);
     const int length = static_cast<int>(data.size());
     return succeeded(EVP_CipherUpdate(context_.get(), into, &size, octets(data), length))
         .transform([&] { return size; });
   }
   Attempt<int> finish(unsigned char* into) {
     int size = 0;
-    return succeeded(EVP_CipherFinal_ex(context_.get(), into, &size)).transform([&] { return size; });
+    return succeeded(EVP_CipherFinal_ex(context_.get(), into, &size)).transform([&] {
+      return size;
+    });
   }
 
   Attempt<void> expect_tag(View tag) {
@@ -180,7 +185,8 @@ struct CipherState final : js::Native {
 
   Attempt<Secret> update(Data data, Encoding encoding) {
     return with_bytes(runtime(), data, encoding, [&](View bytes) {
-      return produce(bytes.size(), [&](unsigned char* into) { return passage.update(bytes, into); });
+      return produce(bytes.size(),
+                     [&](unsigned char* into) { return passage.update(bytes, into); });
     });
   }
   Attempt<Secret> finish() {

@@ -100,7 +100,8 @@ Attempt<Secret> write_private(const Key& key, std::string_view structure, bool p
                               const std::optional<std::string>& cipher_name,
                               std::optional<View> passphrase) {
   const EVP_CIPHER* cipher = cipher_name ? EVP_get_cipherbyname(whole_name(*cipher_name)) : nullptr;
-  if (cipher_name && cipher == nullptr) return refuse("ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
+  if (cipher_name && cipher == nullptr)
+    return refuse("ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
   const View secret = passphrase.value_or(View());
   if (secret.size() > INT_MAX) return refuse("ERR_OUT_OF_RANGE", "passphrase is too big");
   const int size = static_cast<int>(secret.size());
@@ -109,15 +110,19 @@ Attempt<Secret> write_private(const Key& key, std::string_view structure, bool p
   if (structure == "pkcs8") {
     const auto write = pem ? PEM_write_bio_PKCS8PrivateKey : i2d_PKCS8PrivateKey_bio;
     const auto* text = reinterpret_cast<const char*>(octets(secret));
-    return written(write(sink.get(), pair, cipher, text, size, give_passphrase, nullptr), sink);
+    return written(write(sink.get(), pair, cipher, text, size, give_passphrase, &passphrase), sink);
   }
   if (!pem) return written(i2d_PrivateKey_bio(sink.get(), pair), sink);
-  return written(PEM_write_bio_PrivateKey_traditional(sink.get(), pair, cipher, octets(secret), size,
-                                                      give_passphrase, nullptr),
+  return written(PEM_write_bio_PrivateKey_traditional(sink.get(), pair, cipher, octets(secret),
+                                                      size, give_passphrase, &passphrase),
                  sink);
 }
 
 }  // namespace
+
+js::Replica KeyHandle::replica() const {
+  return [shared = key](js::Runtime& receiver) { return js::to_js(receiver, shared); };
+}
 
 void prefer_seeds() {
   [[maybe_unused]] static const bool done = [] {

@@ -17,6 +17,7 @@ struct Key {
 struct KeyHandle final : js::Native {
   static constexpr js::NativeType type{"KeyHandle"};
   KeyHandle(js::Runtime& runtime, Key held) : Native(runtime, type), key(std::move(held)) {}
+  [[nodiscard]] js::Replica replica() const override;
   const Key key;
 };
 

@@ -95,8 +95,9 @@ void Secret::truncate(std::size_t size) {
 v8::Local<v8::ArrayBuffer> Secret::release(v8::Isolate* isolate) {
   if (size_ == 0) return v8::ArrayBuffer::New(isolate, 0);
   auto wipe = [](void* data, std::size_t size, void*) { OPENSSL_clear_free(data, size); };
-  return v8::ArrayBuffer::New(isolate, v8::ArrayBuffer::NewBackingStore(
-                                           data_.release(), std::exchange(size_, 0), wipe, nullptr));
+  return v8::ArrayBuffer::New(
+      isolate,
+      v8::ArrayBuffer::NewBackingStore(data_.release(), std::exchange(size_, 0), wipe, nullptr));
 }
 
 const unsigned char* octets(View bytes) {

@@ -27,7 +27,8 @@ auto with_bytes(js::Runtime& runtime, Data data, Encoding encoding, Use use) {
 }
 
 inline Attempt<void> succeeded(int status) {
-  if (status == 1) [[likely]] return {};
+  if (status == 1) [[likely]]
+    return {};
   return openssl_error();
 }
 

@@ -53,7 +53,8 @@ bool Settings::add(js::Runtime& runtime, std::string name, js::Value value) {
 bool Settings::load(js::Runtime& runtime, js::Value object) {
   v8::Local<v8::Array> names;
   if (!object->IsObject()) return false;
-  if (!object.As<v8::Object>()->GetOwnPropertyNames(runtime.context()).ToLocal(&names)) return false;
+  if (!object.As<v8::Object>()->GetOwnPropertyNames(runtime.context()).ToLocal(&names))
+    return false;
   for (std::uint32_t i = 0; i < names->Length(); i++) {
     std::string name;
     const js::Value key = js::element_of(runtime, names, i);

@@ -1,9 +1,10 @@
-// OpenSSL's named parameters, written in JavaScript as an object: `{ digest: 'SHA256', iter: 1000 }`.
-// The library chooses algorithms and their settings, so one native function serves a whole family.
+// OpenSSL's named parameters, written in JavaScript as an object: `{ digest: 'SHA256', iter: 1000
+// }`. The library chooses algorithms and their settings, so one native function serves a whole
+// family.
 //
 // A number is an integer, a bigint an unsigned big number, and a string UTF-8. A view or a secret
-// key gives bytes, and `{ bigEndian: view }` a big number that never lies in V8's heap. Undefined is
-// left out. All are copied, and wiped afterwards.
+// key gives bytes, and `{ bigEndian: view }` a big number that never lies in V8's heap. Undefined
+// is left out. All are copied, and wiped afterwards.
 #pragma once
 
 #include <openssl/params.h>

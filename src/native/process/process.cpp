@@ -1,4 +1,5 @@
 // gyre:native/process: what the process object asks of the system, the loop and V8.
+#include <openssl/opensslv.h>
 #include <unistd.h>
 #include <v8-initialization.h>
 #include <v8-statistics.h>
@@ -144,9 +145,9 @@ void set_promise_hooks(js::Runtime& runtime, PromiseHook init, PromiseHook befor
                                      after.value_or(none), settled.value_or(none));
 }
 
-// Node's, gyre's and V8's.
+// Node's, gyre's, V8's and OpenSSL's.
 std::vector<std::string_view> versions() {
-  return {GYRE_NODE_VERSION, GYRE_VERSION, v8::V8::GetVersion()};
+  return {GYRE_NODE_VERSION, GYRE_VERSION, v8::V8::GetVersion(), OPENSSL_VERSION_STR};
 }
 
 }  // namespace
