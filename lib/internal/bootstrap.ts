@@ -14,6 +14,8 @@ import { reportUncaught, type Site } from 'gyre:internal/uncaught';
 import { threadId } from 'gyre:native/engine';
 import 'gyre:node/fs';
 import 'gyre:node/fs/promises';
+import 'gyre:node/http';
+import 'gyre:node/net';
 
 export { dispatch, drain } from 'gyre:internal/dispatch';
 export { trackRejection } from 'gyre:internal/rejections';
