@@ -1,85 +1,122 @@
 // The ways in which a program is scored. Lower is better in all of them.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { mkdtempDisposableSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startPostgres } from '../tests/support/postgres.mts';
+import {
+  type Command,
+  cpuSeconds,
+  here,
+  mebibytes,
+  onCore,
+  output,
+  withServer,
+} from './processes.ts';
 
+/** Gives one figure for each unit. */
 export interface Measure {
-  unit: string;
-  take(command: string[]): number | Promise<number>;
+  units: string[];
+  take(command: Command): number[] | Promise<number[]>;
 }
 
-const env = {
-  ...process.env,
-  NODE_ENV: 'production',
-  DENO_NO_UPDATE_CHECK: '1',
-  DO_NOT_TRACK: '1',
-};
-const CLOCK_TICKS_PER_SECOND = 100; // USER_HZ, on every architecture that V8 supports.
+/** Keeps a server busy for some seconds, and returns how many requests it answered. */
+type Load = (port: number, seconds: number) => number;
 
 export function median(samples: number[]): number {
   const sorted = samples.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-function output([program, ...args]: string[]): string {
-  return execFileSync(program, args, { env, encoding: 'utf8', timeout: 60_000, stdio: 'pipe' });
+export function wrk({ scheme = 'http', connections = 64, script = '' } = {}): Load {
+  return (port, seconds) => {
+    const url = `${scheme}://127.0.0.1:${port}/users/7`;
+    const scripted = script ? ['-s', here('load', script)] : [];
+    const report = output(
+      onCore(1, 'wrk', '-t1', `-c${connections}`, `-d${seconds}s`, ...scripted, url),
+    );
+    const answered = /(\d+) requests in/.exec(report);
+    if (answered === null || /Non-2xx|Socket errors/.test(report)) throw new Error(report);
+    return Number(answered[1]);
+  };
 }
 
-function cpuSeconds(pid: number): number {
-  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return (Number(fields[11]) + Number(fields[12])) / CLOCK_TICKS_PER_SECOND;
-}
-
-/** Sends requests over 64 connections from the second core, and returns how many were answered. */
-function load(url: string, seconds: number): number {
-  const report = output(['taskset', '-c', '1', 'wrk', '-t1', '-c64', `-d${seconds}s`, url]);
-  const answered = /(\d+) requests in/.exec(report);
-  if (answered === null || /Non-2xx|Socket errors/.test(report)) throw new Error(report);
-  return Number(answered[1]);
+/** A load that is a program of load/, which prints its result. */
+export function generator(file: string): Load {
+  return (port, seconds) =>
+    Number(output(onCore(1, process.execPath, here('load', file), `${port}`, `${seconds}`)));
 }
 
 /** On two cores the load generator can cap throughput. It cannot cap the server's CPU time. */
-const served: Measure = {
-  unit: 'CPU µs/request',
+export function served(load: Load = wrk()): Measure {
+  return {
+    units: ['CPU µs/request'],
+    take: (command) =>
+      withServer(onCore(0, ...command), ({ pid, port }) => {
+        load(port, 2);
+        const before = cpuSeconds(pid);
+        const answered = load(port, 3);
+        return [((cpuSeconds(pid) - before) * 1e6) / answered];
+      }),
+  };
+}
+
+/** The server is given the files of a new P-256 key and its certificate. */
+export const servedOverTls: Measure = {
+  units: served().units,
   async take(command) {
-    const server = spawn('taskset', ['-c', '0', ...command], {
-      env,
-      stdio: ['ignore', 'pipe', 'inherit'],
-    });
-    const exited = once(server, 'exit');
-    try {
-      const { value: port } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-      if (port === undefined) throw new Error('the server printed no port');
-      const url = `http://127.0.0.1:${Number(port)}/users/7`;
-      if (!(await (await fetch(url)).text()).includes('hello')) throw new Error('wrong reply');
-      load(url, 2);
-      const before = cpuSeconds(server.pid as number);
-      const answered = load(url, 3);
-      return ((cpuSeconds(server.pid as number) - before) * 1e6) / answered;
-    } finally {
-      server.kill('SIGKILL');
-      await exited;
-    }
+    using folder = mkdtempDisposableSync(join(tmpdir(), 'gyre-bench-'));
+    const [key, certificate] = ['key.pem', 'cert.pem'].map((name) => join(folder.path, name));
+    const request = 'req -x509 -nodes -subj /CN=localhost -newkey ec -pkeyopt group:P-256';
+    output(['openssl', ...request.split(' '), '-keyout', key, '-out', certificate]);
+    return await served(wrk({ scheme: 'https' })).take([...command, key, certificate]);
   },
 };
 
-const printed: Measure = { unit: 'ms', take: (command) => Number.parseFloat(output(command)) };
+/** The server is given a database's port, and then requests at a fixed rate. */
+export const servedFromPostgres: Measure = {
+  units: ['p99 ms', 'peak MiB'],
+  async take(command) {
+    await using postgres = await startPostgres(onCore(1));
+    return await withServer(onCore(0, ...command, `${postgres.port}`), ({ pid, port }) => {
+      const p99 = generator('fixed-rate.cjs')(port, 8);
+      return [p99, mebibytes(pid, 'VmHWM')];
+    });
+  },
+};
 
-const elapsed: Measure = {
-  unit: 'ms',
+export const idle: Measure = {
+  units: ['MiB'],
+  take: (command) =>
+    withServer(command, async ({ pid, port }) => {
+      await (await fetch(`http://127.0.0.1:${port}/`)).text();
+      await sleep(1000);
+      return [mebibytes(pid, 'VmRSS')];
+    }),
+};
+
+/** The program measures itself. */
+export function printed(unit: string, ...args: string[]): Measure {
+  return { units: [unit], take: (command) => [Number.parseFloat(output([...command, ...args]))] };
+}
+
+/** The program is a client, and is given the port of a server that answers every read. */
+export const requesting: Measure = {
+  units: served().units,
+  take: (command) =>
+    withServer(onCore(1, process.execPath, here('work/tcp-reply.cjs')), ({ port }) => [
+      Number.parseFloat(output(onCore(0, ...command, `${port}`))),
+    ]),
+};
+
+export const elapsed: Measure = {
+  units: ['ms'],
   take(command) {
     const times = Array.from({ length: 15 }, () => {
       const start = performance.now();
       output(command);
       return performance.now() - start;
     });
-    return median(times);
+    return [median(times)];
   },
 };
-
-export function measureFor(program: string): Measure {
-  if (/^(http|tcp)-/.test(program)) return served;
-  return program.startsWith('startup') ? elapsed : printed;
-}

@@ -1,15 +1,16 @@
-// Runs the programs of work/ on each runtime in turn, and prints medians and ratios to Node.
-// Usage: ./dev bench [--rounds N] [--runtimes a,b] [NAME...]
-import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+// Runs benchmarks on each runtime in turn, and prints medians and ratios to Node.
+// Usage: ./dev bench [--rounds N] [--runtimes a,b] [--chart FILE.svg] [NAME...]
+import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { measureFor, median } from './measures.ts';
+import { BENCHMARKS } from './benchmarks.ts';
+import { median } from './measures.ts';
+import { type Command, here } from './processes.ts';
+import { chart, type Row, tableHead, tableRow } from './report.ts';
 
-const here = (...path: string[]): string => join(import.meta.dirname, ...path);
 const gyre = here('../build/gyre');
 
 // Node is npm's build. The toolchain's starts three times slower, which would flatter gyre.
-const COMMANDS: Record<string, string[] | undefined> = {
+const RUNTIMES: Record<string, Command> = {
   gyre: [gyre],
   epoll: [gyre, '--backend', 'epoll'],
   io_uring: [gyre, '--backend', 'io_uring'],
@@ -18,32 +19,34 @@ const COMMANDS: Record<string, string[] | undefined> = {
   deno: [here('node_modules/@deno/linux-x64-glibc/deno'), 'run', '-A'],
 };
 
-function fail(message: string): never {
-  console.error(`bench: ${message}`);
+function requireKnown(kind: string, names: string[], known: object): void {
+  const unknown = names.find((name) => !Object.hasOwn(known, name));
+  if (unknown === undefined) return;
+  const choices = Object.keys(known).join(', ');
+  console.error(`bench: no ${kind} is called ${unknown}. There are: ${choices}`);
   process.exit(2);
 }
 
-async function compare(program: string, runtimes: string[], rounds: number): Promise<string> {
-  const measure = measureFor(program);
-  const samples = new Map(runtimes.map((runtime) => [runtime, [] as number[]]));
+async function compare(name: string, runtimes: string[], rounds: number): Promise<Row[]> {
+  const [measure, program = name] = BENCHMARKS[name];
+  const samples = new Map(runtimes.map((runtime) => [runtime, [] as number[][]]));
   for (let round = 0; round < rounds; round++) {
     for (const [runtime, taken] of samples) {
-      const command = COMMANDS[runtime] ?? fail(`no runtime is called ${runtime}`);
       try {
-        taken.push(await measure.take([...command, here('work', `${program}.cjs`)]));
+        taken.push(await measure.take([...RUNTIMES[runtime], here('work', `${program}.cjs`)]));
       } catch (error) {
-        console.error(`${program} failed on ${runtime}: ${error}`);
+        console.error(`${name} failed on ${runtime}: ${error}`);
         samples.delete(runtime);
         process.exitCode = 1;
       }
     }
   }
-  const node = samples.get('node');
-  const cells = [...samples].map(([runtime, taken]) => {
-    const speed = node ? ` (${(median(node) / median(taken)).toFixed(2)}x)` : '';
-    return `${runtime} ${median(taken).toFixed(2).padStart(8)}${speed}`;
+  return measure.units.map((unit, i) => {
+    const figures = new Map<string, number>();
+    for (const [runtime, taken] of samples)
+      figures.set(runtime, median(taken.map((one) => one[i])));
+    return { name, unit, figures };
   });
-  return [program.padEnd(18), measure.unit.padEnd(14), ...cells].join('  ');
 }
 
 const { values, positionals } = parseArgs({
@@ -51,15 +54,20 @@ const { values, positionals } = parseArgs({
   options: {
     rounds: { type: 'string', default: '3' },
     runtimes: { type: 'string', default: 'gyre,node,bun,deno' },
+    chart: { type: 'string' },
   },
 });
-const known = readdirSync(here('work'))
-  .filter((file) => file.endsWith('.cjs'))
-  .map((file) => basename(file, '.cjs'));
-const unknown = positionals.find((program) => !known.includes(program));
-if (unknown) fail(`no program is called ${unknown}. There are: ${known.join(', ')}`);
+const runtimes = values.runtimes.split(',');
+requireKnown('runtime', runtimes, RUNTIMES);
+requireKnown('benchmark', positionals, BENCHMARKS);
 
-console.log('Lower is better. In brackets: speed relative to Node.');
-for (const program of positionals.length > 0 ? positionals : known) {
-  console.log(await compare(program, values.runtimes.split(','), Number(values.rounds)));
+console.log('Lower is better. In brackets: how many times better than Node.\n');
+console.log(tableHead(runtimes));
+const rows: Row[] = [];
+for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
+  for (const row of await compare(name, runtimes, Number(values.rounds))) {
+    console.log(tableRow(row, runtimes));
+    rows.push(row);
+  }
 }
+if (values.chart) writeFileSync(values.chart, chart(rows, runtimes));

@@ -3,3 +3,4 @@ channels:
   - conda-forge
 dependencies:
   - wrk=4.2
+  - postgresql=18
