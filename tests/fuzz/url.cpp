@@ -1,8 +1,5 @@
 // A libFuzzer entry point for the URL parser. The input is lines: a URL, a base, and values for
 // setters, each led by a byte that picks the setter.
-//
-//   clang++ -std=c++23 -g -O1 -fsanitize=fuzzer,address,undefined -Isrc tests/fuzz/url.cpp
-//       src/native/url/{url,host,percent}.cpp -licuuc
 #include "native/url/url.hpp"
 
 #include <algorithm>
