@@ -43,7 +43,7 @@ const NODE_SCOPE: [string, string] = [
 /** Library modules whose exports a package sees in place of the globals of those names. */
 const SCOPES: Record<string, [module: string, names: string] | undefined> = {
   amaro: NODE_SCOPE,
-  undici: NODE_SCOPE,
+  'undici/index-fetch.js': NODE_SCOPE,
   'web-streams-polyfill': [
     'gyre:web/streams/scope',
     'AbortController, queueMicrotask, RangeError, TypeError',
@@ -60,12 +60,14 @@ async function bundle(specifier: string): Promise<Linked> {
     minifyWhitespace: true,
     lineLimit: 500,
     keepNames: true,
+    // Tells undici that it is part of a runtime: it calls itself "node", and has one HTTP parser.
+    define: { esbuildDetection: 'true' },
     write: false,
   });
   const [scope, names] = SCOPES[specifier] ?? [];
   const shadows = scope ? `const { ${names} } = require('${scope}');` : '';
   const body = `${shadows}const module = {};
-    ((require) => {${asciiOnly(outputFiles[0].text)}})(require('gyre:internal/builtins').loadBuiltin);
+    ((require) => {${asciiOnly(outputFiles[0].text)}})(require('gyre:internal/builtins').requireForPackage);
     return Object.create(module.exports, { default: { value: module.exports } });`;
   return { body, imports: scope ? [scope] : [], lazyImports: [] };
 }

@@ -1,9 +1,11 @@
 // The modules that programs may ask for by name: lib/node as "node:", and lib/gyre as "gyre:".
-import { once } from 'gyre:internal/lazy';
+import { lazy, once } from 'gyre:internal/lazy';
 import * as engine from 'gyre:native/engine';
 
 // The linker passes it to every module.
 declare const require: (name: string) => { default: unknown };
+
+const moduleErrors = lazy(() => import('gyre:internal/modules/errors'));
 
 const PREFIX_ONLY = ['sea', 'sqlite', 'test', 'test/reporters'];
 
@@ -40,6 +42,12 @@ export function isBuiltin(specifier: string): boolean {
 export function loadBuiltin(specifier: string): unknown {
   const name = spellings().get(specifier);
   return name === undefined ? undefined : require(name).default;
+}
+
+/** The `require` of a bundled package, which may probe for a module and expects Node's error. */
+export function requireForPackage(specifier: string): unknown {
+  if (!isBuiltin(specifier)) throw moduleErrors().failures.ERR_UNKNOWN_BUILTIN_MODULE(specifier);
+  return loadBuiltin(specifier);
 }
 
 /** Node's modules, each by its shortest spelling. */

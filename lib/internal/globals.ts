@@ -147,14 +147,11 @@ expose(
 
 const cloning = lazy(() => import('gyre:internal/clone/clone'));
 const fetching = lazy(() => import('gyre:web/fetch'));
-expose(fetching, [
-  'CloseEvent',
-  'FormData',
-  'Headers',
-  'Request',
-  'Response',
-  'WebSocket',
-]);
+expose(fetching, ['ErrorEvent', 'EventSource', 'FormData', 'Headers', 'Request', 'Response']);
+expose(
+  lazy(() => import('gyre:web/websocket')),
+  ['CloseEvent', 'WebSocket'],
+);
 Object.assign(globalThis, {
   // Packages test for it far more often than they call it.
   fetch(input: string, init: object | undefined = undefined): Promise<unknown> {

@@ -18,7 +18,8 @@ import { defineLazy, lazy } from 'gyre:internal/lazy';
 
 const agents = lazy(() => import('gyre:internal/http/agent'));
 const client = lazy(() => import('gyre:internal/http/client-request'));
-const fetching = lazy(() => import('gyre:web/fetch'));
+const webSockets = lazy(() => import('gyre:web/websocket'));
+const messages = lazy(() => import('gyre:web/message-event'));
 
 function request(...args: unknown[]): ClientRequest {
   return new (client().ClientRequest)(...args);
@@ -57,8 +58,8 @@ const http = {
 };
 defineLazy(http, 'Agent', () => agents().Agent);
 defineLazy(http, 'ClientRequest', () => client().ClientRequest);
-for (const name of ['WebSocket', 'CloseEvent', 'MessageEvent'] as const) {
-  defineLazy(http, name, () => fetching()[name]);
-}
+defineLazy(http, 'WebSocket', () => webSockets().WebSocket);
+defineLazy(http, 'CloseEvent', () => webSockets().CloseEvent);
+defineLazy(http, 'MessageEvent', () => messages().MessageEvent);
 
 export default http;

@@ -95,6 +95,7 @@ constexpr Flag flags[] = {
     {"--test-shard", "I/N", "run one of N shares of the files"},
     {"--test-update-snapshots", "", "write snapshots instead of comparing with them"},
 
+    {"--experimental-eventsource"},
     {"--experimental-vm-modules"},
     {"--experimental-strip-types"},
     {"--experimental-require-module"},
