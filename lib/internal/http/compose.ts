@@ -1,6 +1,7 @@
 // Writes the head of a message, and settles on the way how its body is framed and whether the
 // connection outlasts it.
 import { errors } from 'gyre:internal/errors';
+import { currentDate } from 'gyre:internal/http/date';
 import { httpErrors } from 'gyre:internal/http/errors';
 import * as field from 'gyre:internal/http/field-names';
 import type { HeaderValue } from 'gyre:internal/http/header-list';
@@ -12,15 +13,13 @@ export type GivenHeaders = Record<string, HeaderValue | undefined> | readonly un
 const CLOSE = /\bclose\b/i;
 export const CHUNKED = /\bchunked\b/i;
 
-// Taken now, since test tools replace the global.
-const SystemDate = Date;
-const date = { second: -1, line: '' };
+const date = { text: '', line: '' };
 
 function dateLine(): string {
-  const second = Math.floor(SystemDate.now() / 1000);
-  if (second !== date.second) {
-    date.second = second;
-    date.line = flat(`Date: ${new SystemDate(second * 1000).toUTCString()}\r\n`);
+  const text = currentDate();
+  if (text !== date.text) {
+    date.text = text;
+    date.line = flat(`Date: ${text}\r\n`);
   }
   return date.line;
 }

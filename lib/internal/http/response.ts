@@ -2,10 +2,10 @@
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
-import { errors } from 'gyre:internal/errors';
 import { CHUNKED, compose, flat, type GivenHeaders } from 'gyre:internal/http/compose';
 import { httpErrors } from 'gyre:internal/http/errors';
 import { breaksLine, checkedName, validateHeaderValue } from 'gyre:internal/http/field-names';
+import { linksOf, pairsOf } from 'gyre:internal/http/given-headers';
 import type { HeaderValue } from 'gyre:internal/http/header-list';
 import type { IncomingMessage } from 'gyre:internal/http/incoming';
 import { announceClose, OutgoingMessage, stateOf } from 'gyre:internal/http/outgoing';
@@ -18,8 +18,6 @@ const onCreated = channel('http.server.response.created');
 
 const WITH_BODY = { forbidsBody: false };
 const WITHOUT_BODY = { forbidsBody: true };
-// RFC 8288: a reference in angle brackets, and parameters.
-const LINK = /^<[^>\r\n]*>(\s*;\s*[^;"\s]+(=("?)[^;"\s]*\3)?)*$/;
 
 /** The last line made for each status, which is nearly always the one wanted next. */
 const statusLines = new Map<number, { reason: unknown; line: string }>();
@@ -32,21 +30,6 @@ function statusLine(status: number, reason: string): string {
   const line = `HTTP/1.1 ${status} ${text}\r\n`;
   if (text === STATUS_CODES[status]) statusLines.set(status, { reason: text, line: flat(line) });
   return line;
-}
-
-function linksOf(given: unknown): string {
-  const links: unknown[] = Array.isArray(given) ? given : [given];
-  const bad = links.findIndex((link) => typeof link !== 'string' || !LINK.test(link));
-  if (bad < 0) return links.join(', ');
-  const format = 'must be an array or string of format "</styles.css>; rel=preload; as=style"';
-  throw errors.ERR_INVALID_ARG_VALUE('hints', links[bad], format);
-}
-
-function pairsOf(headers: GivenHeaders): [string, HeaderValue][] {
-  if (!Array.isArray(headers)) return Object.entries(headers) as [string, HeaderValue][];
-  if (Array.isArray(headers[0])) return headers;
-  if (headers.length % 2 !== 0) throw errors.ERR_INVALID_ARG_VALUE('headers', headers);
-  return Array.from({ length: headers.length / 2 }, (_, i) => [headers[2 * i], headers[2 * i + 1]]);
 }
 
 /** Those given to writeHead() replace those set earlier. A list may repeat a name. */

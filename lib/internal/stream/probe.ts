@@ -101,7 +101,10 @@ export function isDestroyed(stream: unknown): boolean | null {
 }
 
 export function isClosed(stream: AnyStream): boolean {
-  if (typeof stream.closed === 'boolean') return stream.closed;
+  // An HTTP/2 stream is `closed` once the peer has done with it, and may still hold a body.
+  if (typeof stream.closed === 'boolean') {
+    return stream.closed && stream._readableState?.closed !== false;
+  }
   return Boolean(stream._writableState?.closed || stream._readableState?.closed);
 }
 

@@ -1,37 +1,28 @@
 // Generated requests, some of them damaged, must look the same to a handler as under Node.
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
 const { test } = require('node:test');
+const { compareServers, skip } = require('../../support/against-node.js');
 const { makeRandom } = require('../../support/random.js');
 
-/** Runs in each runtime. It reads lists of pieces from stdin, and prints what the server saw. */
-async function observe() {
-  const { Duplex } = require('node:stream');
-  const turn = () => new Promise(setImmediate);
-  const all = [];
-  for (const pieces of JSON.parse(require('node:fs').readFileSync(0, 'utf8'))) {
-    const seen = [];
-    const server = require('node:http').createServer({ requireHostHeader: false }, (req) => {
-      const entry = {
-        line: [req.method, req.url, req.httpVersion],
-        headers: req.rawHeaders,
-        body: '',
-      };
-      req.setEncoding('latin1').on('data', (chunk) => (entry.body += chunk));
-      req.on('end', () => Object.assign(entry, { trailers: req.rawTrailers }));
-      seen.push(entry);
-    });
-    let refused = false;
-    server.on('clientError', () => (refused = true));
-    const socket = new Duplex({ read() {}, write: (_, __, done) => done() });
-    server.emit('connection', socket);
-    for (const piece of pieces) {
-      if (!refused) socket.push(piece, 'latin1');
-      await turn();
-    }
-    all.push({ seen, refused });
-  }
-  console.log(JSON.stringify(all));
+/** Runs in each runtime, and returns what the server saw of one connection. */
+async function observe(pieces, connect) {
+  const seen = [];
+  const server = require('node:http').createServer({ requireHostHeader: false }, (req) => {
+    const entry = {
+      line: [req.method, req.url, req.httpVersion],
+      headers: req.rawHeaders,
+      merged: req.headers,
+      body: '',
+    };
+    req.setEncoding('latin1').on('data', (chunk) => (entry.body += chunk));
+    req.on('end', () => Object.assign(entry, { trailers: req.rawTrailers }));
+    seen.push(entry);
+  });
+  let refused = false;
+  server.on('clientError', () => (refused = true));
+  const send = await connect(server);
+  for (const piece of pieces) if (!refused) await send(piece);
+  return { seen, refused };
 }
 
 function generate(random) {
@@ -59,24 +50,15 @@ function generate(random) {
   return `${whole.slice(0, at)}${damage}${whole.slice(at + random.integer(0, 1))}\r\n\r\n`;
 }
 
-test('requests split at random look as they do in Node', {
-  skip: !process.env.GYRE_REFERENCE_NODE,
-}, () => {
-  const random = makeRandom();
-  const cases = random.array(1000, () => random.split(generate(random), random.pick([3, 20, 400])));
-  const [ours, reference] = [process.execPath, process.env.GYRE_REFERENCE_NODE].map((runtime) =>
-    JSON.parse(
-      execFileSync(runtime, ['-e', `(${observe})()`], {
-        input: JSON.stringify(cases),
-        maxBuffer: 2 ** 26,
-      }),
-    ),
-  );
-  assert.ok(reference.some(({ refused }) => refused));
-  for (const [index, pieces] of cases.entries()) {
-    assert.deepEqual(
-      { sent: pieces.join(''), ...ours[index] },
-      { sent: pieces.join(''), ...reference[index] },
-    );
-  }
-});
+// Over a socket, a read that is one whole request takes a path of its own.
+for (const [transport, count, sizes] of [
+  ['duplex', 1000, [3, 20, 400]],
+  ['socket', 300, [20, 400, 10_000]],
+]) {
+  test(`requests split at random over a ${transport} look as they do in Node`, { skip }, () => {
+    const random = makeRandom();
+    const cases = random.array(count, () => random.split(generate(random), random.pick(sizes)));
+    const outcomes = compareServers(observe, transport, cases);
+    assert.ok(outcomes.some(({ refused }) => refused));
+  });
+}
