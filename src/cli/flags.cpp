@@ -80,6 +80,20 @@ constexpr Flag flags[] = {
 
     {"--max-http-header-size", "BYTES", "the limit on the head of an HTTP message (16384)"},
     {"--insecure-http-parser", "", "accept HTTP messages that are malformed or ambiguous"},
+    {"--use-env-proxy", "", "send requests through HTTP_PROXY and HTTPS_PROXY, but for NO_PROXY"},
+
+    {"--tls-cipher-list", "LIST", "set tls.DEFAULT_CIPHERS"},
+    {"--tls-keylog", "FILE", "append every connection's secrets to a file, for Wireshark"},
+    {"--tls-min-v1.0", "", "set tls.DEFAULT_MIN_VERSION; also v1.1, v1.2 and v1.3"},
+    {"--tls-min-v1.1"},
+    {"--tls-min-v1.2"},
+    {"--tls-min-v1.3"},
+    {"--tls-max-v1.2", "", "set tls.DEFAULT_MAX_VERSION; also v1.3"},
+    {"--tls-max-v1.3"},
+    {"--trace-tls", "", "print every TLS message"},
+    {"--use-system-ca"},
+    {"--use-openssl-ca"},
+    {"--use-bundled-ca"},
 
     {"--test", "", "run the test files that the arguments match", "", command_line_only},
     {"--test-name-pattern", "REGEXP", "run only the tests whose names match"},

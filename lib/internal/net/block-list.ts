@@ -1,6 +1,7 @@
 // net.BlockList. Every rule is an interval of IPv6 addresses, among which IPv4's are mapped.
-import { cloneable } from 'gyre:internal/clone/traits';
+
 import * as check from 'gyre:internal/check';
+import { cloneable } from 'gyre:internal/clone/traits';
 import { errors } from 'gyre:internal/errors';
 import { type Inspect, type Ip, parseIp, SocketAddress } from 'gyre:internal/net/socket-address';
 import { customInspect } from 'gyre:internal/util/inspect/options';

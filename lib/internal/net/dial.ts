@@ -42,7 +42,8 @@ const newClients = channel('net.client.socket');
 
 /**
  * A subclass that layers its own handle over the connection, as TLS does, defines this. It gets each
- * new TCP or pipe handle, and returns the handle to use, which passes on bind() and connect().
+ * new TCP or pipe handle, and returns the handle to use, which passes on bind() and connect(). That
+ * may be the one it has already, which is `vacant` until it has been given its first.
  */
 export const wrapHandle = Symbol('wrapHandle');
 
@@ -73,7 +74,7 @@ export interface ConnectOptions {
 function giveNewHandle(socket: Client, plain: TcpHandle | PipeHandle): void {
   const old = socket._handle;
   const handle = socket[wrapHandle]?.(plain) ?? plain;
-  if (old) {
+  if (old && old !== handle) {
     if (!old.hasRef()) handle.unref();
     old.owner = null;
     old.close();
@@ -332,7 +333,7 @@ function begin(socket: Client, Kind: typeof TcpHandle | typeof PipeHandle): void
     socket._undestroy();
     extrasOf(socket).bound = false;
   }
-  if (socket._handle) socket._unrefTimer();
+  if (socket._handle && !socket._handle.vacant) socket._unrefTimer();
   else giveNewHandle(socket, new Kind());
   socket.connecting = true;
 }

@@ -1,6 +1,7 @@
 // net.SocketAddress.
-import { cloneable } from 'gyre:internal/clone/traits';
+
 import * as check from 'gyre:internal/check';
+import { cloneable } from 'gyre:internal/clone/traits';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { checkPort } from 'gyre:internal/net/address';

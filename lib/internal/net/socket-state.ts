@@ -9,7 +9,8 @@ import type { StreamHandle } from 'gyre:internal/net/stream-handle';
 import { clearTimeout, Timeout } from 'gyre:internal/timers/timeout';
 
 /** Any StreamHandle will do. A Socket uses whichever of TCP's further methods it finds. */
-export type Handle = StreamHandle & Partial<Omit<TcpHandle, keyof StreamHandle>>;
+export type Handle = StreamHandle &
+  Partial<Omit<TcpHandle, keyof StreamHandle>> & { readonly vacant?: boolean };
 
 export interface OnRead {
   buffer: Uint8Array | (() => Uint8Array);
