@@ -17,7 +17,7 @@ function(fuzzer name)
   list(TRANSFORM _SOURCES REPLACE ".+" "${root}/src/native/${_FOLDER}/\\0.cpp")
   add_executable(${name} ${_SOURCES} ${name}.cpp check.cpp)
   target_include_directories(${name} PRIVATE "${root}/src" "${root}/include")
-  target_compile_options(${name} PRIVATE -O0 -gline-tables-only ${sanitizers}
+  target_compile_options(${name} PRIVATE -O1 -gline-tables-only ${sanitizers}
                                          "-idirafter${toolchain_include}")
   target_link_options(${name} PRIVATE ${sanitizers})
   if(_LIBRARY)

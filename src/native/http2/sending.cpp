@@ -28,8 +28,8 @@ std::vector<nghttp2_nv> list_of(Fields fields) {
     const std::string_view value = take_item(fields);
     const bool sensitive = name.starts_with(' ');
     if (sensitive) name.remove_prefix(1);
-    list.push_back({octets(name.data()), octets(value.data()), name.size(), value.size(),
-                    sensitive ? NGHTTP2_NV_FLAG_NO_INDEX : NGHTTP2_NV_FLAG_NONE});
+    const std::uint8_t flags = sensitive ? NGHTTP2_NV_FLAG_NO_INDEX : NGHTTP2_NV_FLAG_NONE;
+    list.push_back({octets(name.data()), octets(value.data()), name.size(), value.size(), flags});
   }
   return list;
 }

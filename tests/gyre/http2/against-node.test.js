@@ -101,8 +101,8 @@ function requestOf(id) {
 function generate() {
   const requests = random.array(random.integer(1, 3), (index) => requestOf(2 * index + 1));
   const frames = [PREFACE, ...requests.map((request) => request.shift())];
-  for (let open; (open = requests.filter(({ length }) => length > 0)).length > 0; ) {
-    frames.push(random.pick(open).shift());
+  while (requests.some(({ length }) => length > 0)) {
+    frames.push(...random.pick(requests).splice(0, 1));
   }
   return Buffer.concat(frames).toString('latin1');
 }
