@@ -2,7 +2,13 @@
 find_package(Threads REQUIRED)
 
 file(GLOB libgyre_sources CONFIGURE_DEPENDS
-  src/loop/*.cpp src/pool/*.cpp src/backend/*.cpp src/io/*.cpp src/sim/*.cpp)
+  src/loop/*.cpp src/pool/*.cpp src/backend/*.cpp src/io/*.cpp src/sim/*.cpp
+  src/doctor/*.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(APPEND libgyre_sources src/doctor/stack/linux.cpp)
+else()
+  list(APPEND libgyre_sources src/doctor/stack/absent.cpp)
+endif()
 
 add_library(gyre_loop STATIC ${libgyre_sources})
 add_library(gyre::gyre ALIAS gyre_loop)
