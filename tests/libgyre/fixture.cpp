@@ -49,10 +49,6 @@ std::size_t open_descriptors() {
 
 }  // namespace
 
-std::string backend_label(const testing::TestParamInfo<BackendKind>& info) {
-  return info.param == BackendKind::epoll ? "epoll" : "io_uring";
-}
-
 std::string noise(std::size_t size, unsigned seed) {
   std::string text;
   for (std::uint64_t state = seed; text.size() < size;) {
@@ -80,8 +76,12 @@ Write::Write(Stream& stream, std::string data, Descriptor passed)
 void LoopFixture::SetUp() {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   descriptors_before_ = open_descriptors();
-  auto made = Loop::create({.backend = GetParam()});
-  if (!made && GetParam() == BackendKind::io_uring) GTEST_SKIP() << made.error().message();
+  if (GetParam().simulated) {
+    simulation_ = simulate(GetParam()).value();
+    return;
+  }
+  auto made = Loop::create({.backend = GetParam().backend});
+  if (!made && GetParam().backend == BackendKind::io_uring) GTEST_SKIP() << made.error().message();
   ASSERT_OK(made);
   loop_ = std::move(*made);
 }
@@ -89,12 +89,13 @@ void LoopFixture::SetUp() {
 void LoopFixture::TearDown() {
   kept_.clear();
   loop_.reset();
+  simulation_.reset();
   if (!folder_.empty()) fs::remove_all(folder_);
   EXPECT_EQ(open_descriptors(), descriptors_before_);
 }
 
 std::unique_ptr<Loop> LoopFixture::another_loop() const {
-  return Loop::create({.backend = GetParam()}).value();
+  return Loop::create({.backend = GetParam().backend}).value();
 }
 
 Callback<> LoopFixture::note(std::string entry) {

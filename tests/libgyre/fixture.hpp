@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gyre/gyre.hpp"
+#include "targets.hpp"
 
 #define ASSERT_OK(result) ASSERT_EQ(::gyre::outcome(result), "ok")
 #define EXPECT_OK(result) EXPECT_EQ(::gyre::outcome(result), "ok")
@@ -17,16 +18,13 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define GYRE_ON_EVERY_BACKEND(Suite) \
   using Suite = LoopFixture;         \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backends), backend_label)
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(targets()), testing::PrintToStringParamName())
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace gyre {
 
 using namespace std::chrono_literals;
 using Log = std::vector<std::string>;
-
-inline constexpr std::array backends{BackendKind::epoll, BackendKind::io_uring};
-std::string backend_label(const testing::TestParamInfo<BackendKind>& info);
 
 // "ok", or the error's name.
 template <class T>
@@ -79,12 +77,13 @@ struct StreamPair {
   Stream far;
 };
 
-class LoopFixture : public testing::TestWithParam<BackendKind> {
+class LoopFixture : public testing::TestWithParam<Target> {
  protected:
   void SetUp() override;
   void TearDown() override;
 
-  [[nodiscard]] Loop& loop() { return *loop_; }
+  [[nodiscard]] Loop& loop() { return simulation_ ? simulation_->loop() : *loop_; }
+  // Always a real one.
   [[nodiscard]] std::unique_ptr<Loop> another_loop() const;
 
   // Gives a lambda the life of the test, so that a Callback can refer to it.
@@ -114,6 +113,7 @@ class LoopFixture : public testing::TestWithParam<BackendKind> {
 
  private:
   std::unique_ptr<Loop> loop_;
+  std::unique_ptr<Simulation> simulation_;
   std::vector<std::shared_ptr<void>> kept_;
   std::size_t descriptors_before_ = 0;
   std::string folder_;
