@@ -28,9 +28,11 @@ enum class Variation : std::uint8_t {
   split,          // A TCP write arrives in two parts. `amount` picks the place.
   shred,          // It arrives in up to 256.
   reorder,        // Another of the ready sockets goes first. `amount` picks which.
-  frame,          // A display's frames fall `amount` microseconds later. See Simulation::vary().
+  // For a runtime with a display. See Simulation::vary().
+  frame_phase,  // Frames fall `amount` thousandths of their interval earlier.
+  early_frame,  // A frame falls due before the callback that asked for it goes on.
 };
-inline constexpr std::size_t variation_count = 9;
+inline constexpr std::size_t variation_count = 10;
 
 struct Departure {
   Variation what = Variation::pause;

@@ -4,6 +4,7 @@ import { Rank, Task } from 'gyre:browser/loop';
 import { type Work, watchers } from 'gyre:browser/watchers';
 import * as check from 'gyre:internal/check';
 import { created, destroyed } from 'gyre:internal/context';
+import * as schedule from 'gyre:native/sim';
 import { now } from 'gyre:native/timers';
 
 interface Request extends Work {
@@ -21,10 +22,9 @@ let wanted = false;
 const timeOf = (tick: number): number => clock.origin + tick * clock.interval;
 const tickAt = (time: number): number => Math.floor((time - clock.origin) / clock.interval);
 
-/** `phase` is how much of the first interval has passed already, from 0 up to 1. */
-export function startFrameClock(fps: number, phase = 0): void {
+export function startFrameClock(fps: number): void {
   clock.interval = 1000 / fps;
-  clock.origin = now() - phase * clock.interval;
+  clock.origin = now() - schedule.framePhase() * clock.interval;
 }
 
 export function frameInterval(): number {
@@ -65,7 +65,9 @@ export function requestAnimationFrame(callback: (time: number) => unknown): numb
     wanted = true;
     // An animation wants the very next tick, however long its own frame has taken.
     clock.dueTick = (clock.renderingTick ?? tickAt(now())) + 1;
-    renderingTask.queueAt(timeOf(clock.dueTick));
+    const due = timeOf(clock.dueTick);
+    if (schedule.lastsUntilFrame(due)) renderingTask.queue();
+    else renderingTask.queueAt(due);
   }
   return lastId;
 }

@@ -28,6 +28,8 @@ export interface Observer {
   threw?(): void;
   /** No further callback will come. */
   destroyed?(resource: Resource): void;
+  /** A time-out is being set that has no Timeout of its own, as a socket's has not. */
+  limited?(milliseconds: number): void;
 }
 
 /** Replaced and never changed, so that an observer may leave while it is being told. */
@@ -54,6 +56,11 @@ export function created(resource: Resource, type: string): void {
 export function destroyed(resource: Resource): void {
   if (!observation.active) return;
   for (const observer of observation.observers) observer.destroyed?.(resource);
+}
+
+export function limited(milliseconds: number): void {
+  if (!observation.active) return;
+  for (const observer of observation.observers) observer.limited?.(milliseconds);
 }
 
 function tellBefore(resource: Resource, callback: AnyFunction): void {

@@ -78,8 +78,9 @@ void Explorer::report_failure(Trial failure, unsigned run) {
 }
 
 std::string Explorer::story_of(const Trial& failure) {
-  const Schedule& schedule = failure.schedule;
+  Schedule schedule = failure.schedule;
   const Trial told = attempt(schedule, Duty::describe_callbacks);
+  schedule.departures = departures_as_taken(told);
   if (told.ending != failure.ending) {
     return "The same schedule did not fail that way again. The program depends on something that\n"
            "gyre does not control, such as a file that an earlier run has changed.\n";

@@ -75,9 +75,17 @@ void Session::close() {
 }
 
 int Session::judge(int status) const {
-  if (!replays() || met_outside_) return status;
+  if (!replays()) return status;
   const bool same_steps = sim::Token::short_order(simulation_->tally()) == token_->order;
   const std::uint32_t ending = static_cast<std::uint8_t>(status);
+  if (met_outside_) {
+    // Other callbacks are to be expected, and the notice has said so.
+    if (ending != token_->ending) {
+      say("the run that this token names " + ending_in_words(token_->ending) +
+          ". Either the program no longer matches it, or the outside went otherwise.");
+    }
+    return status;
+  }
   if (same_steps && ending == token_->ending) return status;
   say("the program no longer matches this token: " +
       (same_steps ? "with the same callbacks, it then " + ending_in_words(token_->ending)

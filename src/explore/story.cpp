@@ -94,7 +94,10 @@ std::string cause_of(const Departure& departure, const Scene& scene) {
     case Variation::shred:
       return std::format("TCP split what {} sent into many parts", scene.callback);
     case Variation::reorder: return "of the sockets that were ready, another went first";
-    case Variation::frame: return std::format("frames fell {} later", span);
+    case Variation::frame_phase:
+      return std::format("frames fell {}% of their interval earlier", departure.amount / 10.0);
+    case Variation::early_frame:
+      return std::format("a frame fell due while {} was still running", scene.callback);
   }
   std::unreachable();
 }
@@ -123,6 +126,21 @@ std::string tell_difference(const Trial& failing, const Trial& passing) {
   if (late == calls.end())
     return std::format("{} finished before {}", listed(overtakers), overtaken);
   return std::format("{} finished after {}", overtaken, listed(overtakers));
+}
+
+std::vector<Departure> departures_as_taken(const Trial& trial) {
+  std::vector<Departure> left = trial.schedule.departures;
+  std::ranges::sort(left);
+  std::vector<Departure> taken;
+  for (const Entry& entry : trial.entries) {
+    if (entry.note != Note::departure) continue;
+    const auto next = std::ranges::find(left, static_cast<Variation>(entry.id), &Departure::what);
+    if (next == left.end()) continue;
+    taken.push_back(*next);
+    left.erase(next);
+  }
+  taken.append_range(left);
+  return taken;
 }
 
 std::string tell_departure(const Departure& departure, const Trial& failing, const Trial& without) {

@@ -60,7 +60,8 @@ std::string in_words(const Departure& departure) {
     case Variation::split: return "write " + number + " arrived in two parts";
     case Variation::shred: return "write " + number + " arrived in many parts";
     case Variation::reorder: return "ready sockets were served in another order";
-    case Variation::frame: return "frames fell " + late;
+    case Variation::frame_phase: return "frames fell at other moments";
+    case Variation::early_frame: return "frame " + number + " fell due at once";
   }
   return {};
 }

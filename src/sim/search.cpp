@@ -13,11 +13,10 @@ namespace {
 constexpr std::uint64_t shortest_delay = 50;
 constexpr std::uint64_t longest_blind_delay = 1'000'000;  // Longer ones need a time-out to aim at.
 constexpr std::uint64_t near_miss = 500;
-constexpr std::uint64_t frame_time = 16'667;
 constexpr std::size_t most_departures = 200;
 
 // By Variation. Delays have the widest choice of amounts, and so need the most tries.
-constexpr std::array<std::uint64_t, variation_count> weights{3, 4, 3, 1, 3, 2, 1, 2, 4};
+constexpr std::array<std::uint64_t, variation_count> weights{3, 4, 3, 1, 3, 2, 1, 2, 4, 3};
 
 std::uint64_t in_microseconds(Duration span) {
   const auto count = std::chrono::duration_cast<std::chrono::microseconds>(span).count();
@@ -109,7 +108,7 @@ std::optional<Variation> Search::pick_variation(const Tally& reach) {
 }
 
 std::uint32_t Search::pick_amount(Variation what, std::uint64_t& budget) {
-  if (what == Variation::frame) return below(frame_time);
+  if (what == Variation::frame_phase) return below(1000);
   if (what == Variation::split) return of_any_magnitude(1, 1U << 16U) - 1;
   if (what == Variation::reorder) return below(64);
   if (!is_a_delay(what)) return 0;

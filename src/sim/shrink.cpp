@@ -8,6 +8,8 @@ namespace {
 
 using Fails = std::function<bool(const Schedule&)>;
 
+constexpr std::size_t most_to_merge = 6;  // Every pair is tried.
+
 bool adopt(Schedule& best, Schedule candidate, const Fails& fails) {
   if (!fails(candidate)) return false;
   best = std::move(candidate);
@@ -30,6 +32,31 @@ void drop_departures(Schedule& best, const Fails& fails) {
     }
     if (width > 1 || !dropped) width /= 2;
   }
+}
+
+// A job that is late in either way does what several delays around it did together.
+std::vector<Departure> stand_ins_for(const Departure& delay, std::uint32_t amount) {
+  using enum Variation;
+  if (delay.what != slow_job && delay.what != slow_return) return {{delay.what, delay.place, amount}};
+  return {{slow_return, delay.place, amount}, {slow_job, delay.place, amount}};
+}
+
+// Two delays may each be needed only because neither is long enough alone. True if it found such.
+bool merge_delays(Schedule& best, const Fails& fails) {
+  const std::vector<Departure> all = best.departures;
+  for (std::size_t kept = 0; kept < all.size(); ++kept) {
+    for (std::size_t gone = 0; gone < all.size(); ++gone) {
+      if (kept == gone || !is_a_delay(all[kept].what) || !is_a_delay(all[gone].what)) continue;
+      const std::uint32_t amount = all[kept].amount + all[gone].amount;
+      for (const Departure& stand_in : stand_ins_for(all[kept], amount)) {
+        Schedule candidate = best;
+        candidate.departures[kept] = stand_in;
+        candidate.departures.erase(candidate.departures.begin() + static_cast<std::ptrdiff_t>(gone));
+        if (adopt(best, std::move(candidate), fails)) return true;
+      }
+    }
+  }
+  return false;
 }
 
 // 1, 2, 5, 10 and so on from 0.1 ms, up to the first that is no less than `amount`.
@@ -72,6 +99,9 @@ Schedule shrink(Schedule failing, const Fails& fails) {
     adopt(failing, {.departures = failing.departures, .start = failing.start}, fails);
   }
   drop_departures(failing, fails);
+  while (failing.departures.size() <= most_to_merge && merge_delays(failing, fails)) {
+    drop_departures(failing, fails);
+  }
   for (std::size_t index = 0; index < failing.departures.size(); ++index) {
     const Variation what = failing.departures[index].what;
     if (is_a_delay(what)) round_delay(failing, index, fails);

@@ -14,6 +14,7 @@ import {
 import { errors } from 'gyre:internal/errors';
 import { nextTick } from 'gyre:internal/ticks';
 import * as native from 'gyre:native/crypto';
+import { noteSecureRandom } from 'gyre:native/sim';
 
 const RESERVE_SIZE = 4096;
 const SMALL = 256;
@@ -22,12 +23,17 @@ const SMALL = 256;
 let reserve = new Uint8Array(0);
 let used = 0;
 
+function generate(target: Uint8Array): void {
+  noteSecureRandom();
+  native.fillRandomSync(target);
+}
+
 /** Where that many fresh bytes begin in the reserve. */
 function draw(size: number): number {
   if (used + size > reserve.length) {
     if (reserve.length === 0) reserve = new Uint8Array(RESERVE_SIZE);
     used = RESERVE_SIZE;
-    native.fillRandomSync(reserve);
+    generate(reserve);
     used = 0;
   }
   used += size;
@@ -37,7 +43,7 @@ function draw(size: number): number {
 export function fillRandom(target: Uint8Array): void {
   const size = target.length;
   if (size > SMALL) {
-    native.fillRandomSync(target);
+    generate(target);
     return;
   }
   const start = draw(size);
@@ -51,6 +57,7 @@ export function fillRandom(target: Uint8Array): void {
 function fillLater<T>(target: Uint8Array, result: T, callback: Callback<NoInfer<T>>): void {
   const request = (convert: () => T) => answering<void, T>('RANDOMBYTESREQUEST', callback, convert);
   const { buffer } = target;
+  noteSecureRandom();
   if (!(buffer as ArrayBuffer).resizable) {
     native.fillRandom(
       target,
@@ -163,7 +170,7 @@ function uuid(version: 4 | 7, options: UuidOptions | undefined): string {
   const fresh = check.boolean('options.disableEntropyCache', disableEntropyCache);
   const start = fresh ? 0 : draw(UUID_BYTES);
   const bytes = fresh ? new Uint8Array(UUID_BYTES) : reserve;
-  if (fresh) native.fillRandomSync(bytes);
+  if (fresh) generate(bytes);
   if (version === 7) {
     let time = Date.now();
     for (let index = 5; index >= 0; index--, time = Math.floor(time / 256)) {

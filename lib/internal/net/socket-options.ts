@@ -1,5 +1,6 @@
 // The options of Socket's constructor and setters, checked.
 import * as check from 'gyre:internal/check';
+import { limited } from 'gyre:internal/context';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { checkBlockList } from 'gyre:internal/net/address';
@@ -122,10 +123,11 @@ export function handleFromOptions(
 
 export function checkTimeout(milliseconds: unknown, name = 'msecs'): number {
   const value = check.number(name, milliseconds);
-  if (value >= 0 && value <= MAX_DELAY) return value;
   if (!(value >= 0 && Number.isFinite(value))) {
     throw errors.ERR_OUT_OF_RANGE(name, 'a non-negative finite number', value);
   }
+  limited(value);
+  if (value <= MAX_DELAY) return value;
   warnings().emitWarning(
     `${value} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${MAX_DELAY}.`,
     'TimeoutOverflowWarning',

@@ -3,6 +3,7 @@ import type { Observer, Resource } from 'gyre:internal/context';
 import { note } from 'gyre:internal/sim/logbook';
 import { currentStack, fileOf } from 'gyre:internal/sim/stack';
 import { identityOf } from 'gyre:internal/sim/steps';
+import { setterOfTimer } from 'gyre:internal/sim/timeouts';
 
 /** Any other is named for the function that the program called. */
 const NOUNS: Record<string, string | undefined> = {
@@ -39,6 +40,15 @@ function originNow(inherited: Origin | undefined): Origin | undefined {
   return { call: call?.split('.').at(-1), place: placeOf(frame) };
 }
 
+function nameOf(type: string, origin: Origin | undefined): string {
+  const noun = NOUNS[type] ?? origin?.call ?? type;
+  if (origin === undefined) return `the runtime's ${noun}`;
+  const isTimer = type === 'Timeout' || type === 'Immediate';
+  return isTimer && setterOfTimer() === 'runtime'
+    ? `the runtime's ${noun} for ${origin.place}`
+    : `the ${noun} at ${origin.place}`;
+}
+
 export function describer(): Observer {
   const origins = new WeakMap<Resource, Origin | undefined>();
   const turns = new Map<string, number>();
@@ -49,9 +59,7 @@ export function describer(): Observer {
       origins.set(resource, origin);
       const identity = identityOf(resource);
       if (identity === undefined) return;
-      const noun = NOUNS[type] ?? origin?.call ?? type;
-      const name =
-        origin === undefined ? `the runtime's ${noun}` : `the ${noun} at ${origin.place}`;
+      const name = nameOf(type, origin);
       const turn = (turns.get(name) ?? 0) + 1;
       turns.set(name, turn);
       note('created', identity, turn, name);

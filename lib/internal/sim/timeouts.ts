@@ -4,6 +4,7 @@ import { once } from 'gyre:internal/lazy';
 import { process } from 'gyre:internal/process/process';
 import { note } from 'gyre:internal/sim/logbook';
 import { currentStack, fileOf } from 'gyre:internal/sim/stack';
+import { MAX_DELAY } from 'gyre:internal/timers/timeout';
 import * as native from 'gyre:native/sim';
 import fs from 'gyre:node/fs';
 
@@ -13,7 +14,12 @@ const LOOKS_PER_LENGTH = 1000;
 const SHORTEST_LIMIT = 50;
 
 /** Frames that only pass on the length that their caller gave. */
-const RELAYS = /^node:(internal\/(sim\/|timers\/|context$)|timers|web\/abort$|browser\/)/;
+const RELAYS = [
+  /^node:(timers|web\/abort$|browser\/|https?$)/,
+  /^node:internal\/(sim\/|timers\/|context$|callable$)/,
+  /^node:internal\/net\/(socket|socket-options|factories)$/,
+  /^node:internal\/http\/(client-request|incoming|outgoing)$/,
+];
 
 /** When the entry file is a package's, as Mocha's is, that package is running the program. */
 const runnerFolder = once((): string | undefined => {
@@ -22,9 +28,9 @@ const runnerFolder = once((): string | undefined => {
   return /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//.exec(String(path))?.[0];
 });
 
-function setterOfTimer(): 'program' | 'runner' | 'runtime' {
+export function setterOfTimer(): 'program' | 'runner' | 'runtime' {
   const { runtime, callers } = currentStack();
-  const inner = runtime.map(fileOf).find((file) => !RELAYS.test(file));
+  const inner = runtime.map(fileOf).find((file) => !RELAYS.some((relay) => relay.test(file)));
   if (inner?.startsWith('node:internal/test/')) return 'runner';
   if (inner !== undefined || callers.length === 0) return 'runtime';
   const folder = runnerFolder();
@@ -35,21 +41,26 @@ export function timeoutFinder(): Observer {
   const looks = new Map<number, number>();
   const noted = new Set<number>();
   const deadlines = new WeakMap<Resource, number>();
+  /** Notes the program's own. True for a limit that a runner puts on a test. */
+  function examine(length: unknown): length is number {
+    if (typeof length !== 'number' || !(length > 0)) return false;
+    const looked = looks.get(length) ?? 0;
+    if (looked >= LOOKS_PER_LENGTH) return false;
+    looks.set(length, looked + 1);
+    const setter = setterOfTimer();
+    if (setter === 'program' && !noted.has(length)) {
+      noted.add(length);
+      note('timeout', 0, Math.min(Math.ceil(length), MAX_DELAY));
+    }
+    return setter === 'runner' && length >= SHORTEST_LIMIT;
+  }
   return {
     created(resource) {
-      const length: unknown = Reflect.get(resource, '_idleTimeout');
-      if (typeof length !== 'number' || !(length > 0)) return;
-      const looked = looks.get(length) ?? 0;
-      if (looked >= LOOKS_PER_LENGTH) return;
-      looks.set(length, looked + 1);
-      const setter = setterOfTimer();
-      if (setter === 'runner' && length >= SHORTEST_LIMIT) {
-        deadlines.set(resource, native.glance() + length);
-      } else if (setter === 'program' && !noted.has(length)) {
-        noted.add(length);
-        note('timeout', 0, Math.ceil(length));
-      }
+      // Node's timers have the first field, and the browser host's the second.
+      const length: unknown = Reflect.get(resource, '_idleTimeout') ?? Reflect.get(resource, 'asked');
+      if (examine(length)) deadlines.set(resource, native.glance() + length);
     },
+    limited: examine,
     before(resource) {
       deadlines.delete(resource);
     },

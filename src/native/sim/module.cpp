@@ -53,10 +53,20 @@ std::optional<int> attach_session(js::Runtime& runtime) {
   return std::to_underlying(session->duty());
 }
 
-// In milliseconds.
-double frame_offset(js::Runtime& runtime) {
+// How much of the first frame's interval has passed already, from 0 up to 1.
+double frame_phase(js::Runtime& runtime) {
   const Session* session = session_of(runtime);
-  return session != nullptr ? session->simulation().vary(Variation::frame).value_or(0) / 1e3 : 0;
+  if (session == nullptr) return 0;
+  return session->simulation().vary(Variation::frame_phase).value_or(0) % 1000 / 1e3;
+}
+
+// True if the schedule has the running callback last until a frame's time, on the page's clock.
+bool lasts_until_frame(js::Runtime& runtime, double time) {
+  const Session* session = session_of(runtime);
+  if (session == nullptr || !session->simulation().vary(Variation::early_frame)) return false;
+  const Instant due =
+      runtime.time_origin() + std::chrono::ceil<Duration>(FractionalMilliseconds(time));
+  return session->simulation().skip(std::max(due - runtime.loop().glance(), Duration::zero()));
 }
 
 void note_secure_random(js::Runtime& runtime) {
@@ -67,7 +77,8 @@ void note_secure_random(js::Runtime& runtime) {
 
 void define_sim(js::Module& module) {
   module.function<&attach_session>("attach");
-  module.function<&frame_offset>("frameOffset");
+  module.function<&frame_phase>("framePhase");
+  module.function<&lasts_until_frame>("lastsUntilFrame");
   module.function<&note_secure_random>("noteSecureRandom");
 
   module.function<&Simulated::step>("step");
