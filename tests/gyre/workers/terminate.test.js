@@ -3,7 +3,6 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
-const path = require('node:path');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
@@ -65,7 +64,13 @@ const openDescriptors = () => fs.readdirSync('/proc/self/fd').length;
 
 test('terminate() ends any work, and leaves no descriptor behind', async (t) => {
   const random = makeRandom();
-  await outcomeOf(startWorker(() => require('node:child_process').exec('true')));
+  // The process keeps one descriptor from its first child on, and one from its first server on.
+  await outcomeOf(
+    startWorker(() => {
+      child_process.exec('true');
+      net.createServer().listen(0, '127.0.0.1').unref();
+    }),
+  );
   const before = openDescriptors();
   for (const [name, job] of Object.entries(JOBS)) {
     await t.test(name, async () => {
@@ -91,7 +96,7 @@ test('terminate() may come at any point of the start', async () => {
 });
 
 test('a job that is stuck does not hold up the exit', async (t) => {
-  const fifo = path.join(scratch(t), 'fifo');
+  const fifo = scratch(t)('fifo');
   execFileSync('mkfifo', [fifo]);
   const writer = fs.openSync(fifo, 'r+');
   const worker = startWorker(

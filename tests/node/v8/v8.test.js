@@ -1,7 +1,6 @@
 const assert = require('node:assert/strict');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
-const path = require('node:path');
 const { test } = require('node:test');
 const v8 = require('node:v8');
 const { makeRandom } = require('../../support/random.js');
@@ -54,8 +53,8 @@ test('raw values and transferred buffers are read back in order', () => {
 });
 
 test('advanced IPC carries what JSON cannot', async (t) => {
-  const folder = scratch(t, { 'echo.js': "process.once('message', (m) => process.send(m))" });
-  const child = fork(path.join(folder, 'echo.js'), { serialization: 'advanced', execArgv: [] });
+  const at = scratch(t, { 'echo.js': "process.once('message', (m) => process.send(m))" });
+  const child = fork(at('echo.js'), { serialization: 'advanced', execArgv: [] });
   const message = { big: 1n, map: new Map([[1, Buffer.from('x')]]), floats: Float32Array.of(0.5) };
   child.send(message);
   assert.deepEqual((await once(child, 'message'))[0], message);
@@ -84,5 +83,5 @@ test('snapshots, queries and profiles see what the program does', (t) => {
     const counted = v8.queryObjects(Needle) === kept.length;
     console.log(samples.length > 0, kinds.includes('MarkSweepCompact'), strings.includes('Needle'), counted);
   };
-  assert.equal(runScript(program, [], { cwd: scratch(t) }).stdout, 'true true true true\n');
+  assert.equal(runScript(program, [], { cwd: scratch(t)() }).stdout, 'true true true true\n');
 });

@@ -1,7 +1,6 @@
 const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const fs = require('node:fs');
-const path = require('node:path');
 const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
 const threads = require('node:worker_threads');
@@ -31,13 +30,13 @@ test('a worker knows its data, name, arguments and limits', async () => {
 test('it runs CommonJS, an ES module or a data: URL', async (t) => {
   const send = (value) =>
     `process.getBuiltinModule('worker_threads').parentPort.postMessage(${value})`;
-  const folder = scratch(t, {
+  const at = scratch(t, {
     'é a.cjs': send('require.main === module'),
     'b.mjs': `await 0; ${send('import.meta.main')}`,
   });
   const entries = [
-    path.join(folder, 'é a.cjs'),
-    path.join(folder, 'b.mjs'),
+    at('é a.cjs'),
+    at('b.mjs'),
     new URL(`data:text/javascript,${send(true)}`),
   ];
   for (const outcome of await Promise.all(entries.map((e) => outcomeOf(new threads.Worker(e))))) {
