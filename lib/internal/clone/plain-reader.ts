@@ -1,29 +1,10 @@
 // Reads a small message of primitives, plain objects and dense arrays out of V8's wire format, several
 // times faster than V8 does. It has no effects, so it may give up at any point and leave it to V8.
-
-const Tag = {
-  undefined: 0x5f,
-  null: 0x30,
-  true: 0x54,
-  false: 0x46,
-  int32: 0x49,
-  double: 0x4e,
-  latin1: 0x22,
-  object: 0x6f,
-  endObject: 0x7b,
-  array: 0x41,
-  endArray: 0x24,
-} as const;
-
-const VERSION = 15;
-const HEADER_SIZE = 2;
+import { HEADER_SIZE, numbers, scratch, Tag, VERSION } from 'gyre:internal/clone/wire';
 
 /** What readPlain() returns for a message that holds anything else. */
 export const NOT_PLAIN = Symbol('not plain');
 
-/** Native code copies each message here. */
-export const scratch = new Uint8Array(256);
-const numbers = new DataView(scratch.buffer);
 const cursor = { at: 0 };
 
 const { fromCharCode } = String;

@@ -24,6 +24,8 @@ interface Settings {
 const workers: Record<number, Worker> = {};
 const lines = new WeakMap<Worker, Line>();
 const shares = new Map<string, Share>();
+/** Those that have not both disconnected and ended. */
+const living = new Set<Worker>();
 const whenAllGone: (() => void)[] = [];
 let lastId = 0;
 
@@ -101,7 +103,8 @@ function hear(worker: Worker, line: Line, request: Request, respond: Respond): v
 
 function forget(worker: Worker): void {
   delete workers[worker.id];
-  if (Object.keys(workers).length > 0) return;
+  living.delete(worker);
+  if (living.size > 0) return;
   for (const callback of whenAllGone.splice(0)) callback();
 }
 
@@ -116,6 +119,7 @@ function fork(env?: object): Worker {
   const worker = new Worker({ id, process: child });
   const line: Line = new Line(child, (request, _, respond) => hear(worker, line, request, respond));
   workers[id] = worker;
+  living.add(worker);
   lines.set(worker, line);
 
   // The two events come in either order, and the worker is listed until both have.
@@ -136,16 +140,16 @@ function fork(env?: object): Worker {
 }
 
 function disconnect(callback?: () => void): void {
-  const all = Object.values(workers);
   if (typeof callback === 'function') {
-    if (all.length === 0) nextTick(callback);
+    if (living.size === 0) nextTick(callback);
     else whenAllGone.push(callback);
   }
-  for (const worker of all) if (worker.isConnected()) worker.disconnect();
+  for (const worker of Object.values(workers)) if (worker.isConnected()) worker.disconnect();
 }
 
 Worker.prototype.disconnect = function disconnect() {
   this.exitedAfterDisconnect = true;
+  delete workers[this.id];
   // Its sockets stay until it leaves them, so that no connection on offer to it is lost.
   lines.get(this)?.tell({ act: 'disconnect' });
   return this;

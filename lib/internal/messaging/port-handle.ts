@@ -1,7 +1,9 @@
 // The JavaScript side of a native port: it takes messages, in batches, and hands them to its client.
 import type { AnyFunction } from 'gyre:internal/check';
 import { arrival, type Transfer } from 'gyre:internal/clone/clone';
-import { NOT_PLAIN, readPlain, scratch } from 'gyre:internal/clone/plain-reader';
+import { NOT_PLAIN, readPlain } from 'gyre:internal/clone/plain-reader';
+import { LEFT, writePlain } from 'gyre:internal/clone/plain-writer';
+import { scratch } from 'gyre:internal/clone/wire';
 import { created, currentContext, destroyed, enter, leave, setContext } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
 import { onStart } from 'gyre:internal/lazy';
@@ -12,6 +14,9 @@ export type NativePort = ReturnType<typeof native.makePort>;
 /** What take() gives when it is not the size of a small message: see src/native/messaging/port.hpp. */
 const NOTHING = 0;
 const FAREWELL = -1;
+
+/** A port's messages are mostly alike, so after one that was not plain this many go straight to V8. */
+const RESPITE = 7;
 
 export interface PortClient {
   /** The program's function that the next message will reach, where there is just one. */
@@ -37,6 +42,7 @@ export class PortHandle {
   #started = false;
   #referenced = false;
   #scheduled = false;
+  #respite = 0;
 
   constructor(port: NativePort, client: PortClient) {
     this.port = port;
@@ -46,6 +52,16 @@ export class PortHandle {
   }
 
   post(value: unknown, transfer: Transfer | undefined): void {
+    if (this.#respite > 0) {
+      this.#respite--;
+    } else if (transfer === undefined) {
+      const size = writePlain(value);
+      if (size !== LEFT) {
+        native.postScratch(this.port, size);
+        return;
+      }
+      this.#respite = RESPITE;
+    }
     native.post(this.port, value, transfer);
   }
 

@@ -248,6 +248,15 @@ bool Cloner::is_marked(Object object) const {
          object->HasPrivate(runtime_.context(), mark_.Get(runtime_.isolate())).FromMaybe(false);
 }
 
+// V8's API can only rule the other kinds out one by one, which takes longer than cloning.
+bool Cloner::is_ordinary(js::Value value) const {
+  using v8::internal::Internals;
+  const auto address = v8::internal::ValueHelper::ValueAsAddress(*value);
+  return Internals::HasHeapObjectTag(address) &&
+         Internals::GetInstanceType(address) == Internals::kJSObjectType &&
+         !is_marked(value.As<v8::Object>());
+}
+
 bool Cloner::write(js::Value value, const Transfer& transfer, Message& into) {
   return Writer(*this, transfer, into).write_all(value);
 }

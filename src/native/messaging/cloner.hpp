@@ -42,6 +42,9 @@ class Cloner final : public js::State {
   // `trait` is the key that the library's classes have on their prototypes.
   void configure(js::Value trait, CloneHooks hooks);
   void mark_uncloneable(Object object);
+  // True if its own properties are all there is to it: it is no array, proxy, Date or the like,
+  // whatever its prototype, and is not marked.
+  [[nodiscard]] bool is_ordinary(js::Value value) const;
 
   // False with an exception pending. Nothing has been transferred then.
   bool write(js::Value value, const Transfer& transfer, Message& into);

@@ -34,7 +34,7 @@ void discard(std::vector<Message> messages) {
 
 }  // namespace
 
-bool Mailbox::put(Message message) {
+bool Mailbox::put(Message&& message) {
   const std::scoped_lock lock(mutex_);
   if (closed_) return false;
   arrived_.push_back(std::move(message));
@@ -106,7 +106,7 @@ std::size_t Endpoint::broadcast(const std::string& name, const Message& message)
   std::size_t reached = 0;
   const std::scoped_lock lock(subscribers().mutex);
   for (auto [entry, end] = subscribers().by_name.equal_range(name); entry != end; ++entry) {
-    if (entry->second != own_.get() && entry->second->put(message)) reached++;
+    if (entry->second != own_.get() && entry->second->put(Message(message))) reached++;
   }
   return reached;
 }

@@ -32,7 +32,7 @@ struct Message {
 class Mailbox {
  public:
   // False if it is closed.
-  bool put(Message message);
+  bool put(Message&& message);
   [[nodiscard]] bool is_read_on(const Loop& loop);
 
   // Sent to when the mailbox stops being empty. Null while its end is on the way to a thread.

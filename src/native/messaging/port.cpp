@@ -102,7 +102,18 @@ void Port::adopt(js::Value owner) {
 
 void Port::post(js::Value value, const std::optional<Transfer>& transfer) {
   Message message;
-  if (!cloner_.write(value, or_none(transfer), message)) return;
+  if (cloner_.write(value, or_none(transfer), message)) send(std::move(message));
+}
+
+void Port::post_scratch(std::uint8_t size) {
+  GYRE_CHECK(size > 0 && size <= Message::capacity);
+  Message message;
+  message.size = size;
+  std::memcpy(message.bytes.data(), state_.scratch.span().data(), size);
+  send(std::move(message));
+}
+
+void Port::send(Message&& message) {
   if (endpoint_ && endpoint_->peer() != nullptr && !wakeup_.closed()) {
     endpoint_->peer()->put(std::move(message));
   }
@@ -116,7 +127,7 @@ int Port::take(bool data) {
   endpoint_->own().pop();
   state_.taken = std::move(*next);
   if (state_.taken.parcel) return parcel;
-  std::memcpy(state_.scratch.span().data(), state_.taken.bytes.data(), Message::capacity);
+  std::memcpy(state_.scratch.span().data(), state_.taken.bytes.data(), state_.taken.size);
   return state_.taken.size;
 }
 
@@ -171,6 +182,7 @@ void define_messaging(js::Module& module) {
   using namespace messaging;
   module.function<&Cloner::configure>("configureCloning");
   module.function<&Cloner::mark_uncloneable>("markUncloneable");
+  module.function<&Cloner::is_ordinary>("isOrdinary");
   module.function<&clone_value>("clone");
   module.function<&consign>("consign");
   module.function<&Consignment::claim>("claim");
@@ -181,6 +193,7 @@ void define_messaging(js::Module& module) {
   module.function<&open_taken>("openTaken");
   module.function<&Port::adopt>("adopt");
   module.function<&Port::post>("post");
+  module.function<&Port::post_scratch>("postScratch");
   module.function<&Port::take>("take");
   module.function<&Port::subscribe>("subscribe");
   module.function<&Port::broadcast>("broadcast");

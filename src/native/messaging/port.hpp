@@ -10,7 +10,7 @@ namespace gyre::messaging {
 struct PortState final : js::State {
   explicit PortState(js::Runtime& /*runtime*/) {}
 
-  js::Held<std::byte> scratch;  // Small messages are read by JavaScript from here.
+  js::Held<std::byte> scratch;  // Small messages pass to and from JavaScript here.
   js::Function<> deliver;       // Called with a port's owner and how many messages it may take.
   js::Function<> closed;
   Message taken;  // By the last take().
@@ -28,6 +28,8 @@ class Port final : public js::Native {
   // From here on it calls back, and lives until it is closed.
   void adopt(js::Value owner);
   void post(js::Value value, const std::optional<Transfer>& transfer);
+  // JavaScript has written the message into the scratch.
+  void post_scratch(std::uint8_t size);
   // With `data` false, only a farewell is taken.
   int take(bool data);
   void subscribe(std::string name);
@@ -49,6 +51,7 @@ class Port final : public js::Native {
   }
 
  private:
+  void send(Message&& message);
   void on_mail();
   void on_closed();
 

@@ -50,6 +50,7 @@ test('disconnect() waits for open connections, and then the worker ends cleanly'
   visits.push(await visit(leaving.port), await visit(leaving.port));
   assert.deepEqual([visits[2].id, visits[3].id], [staying.worker.id, staying.worker.id]);
   assert.ok(leaving.worker.isConnected());
+  assert.deepEqual(Object.values(cluster.workers), [staying.worker]);
   for (const { socket } of visits) socket.end();
   assert.deepEqual(await exited, [0, null]);
   assert.equal(leaving.worker.exitedAfterDisconnect, true);

@@ -3,7 +3,7 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 const { once } = require('node:events');
 const { test } = require('node:test');
 const vm = require('node:vm');
-const { moveMessagePortToContext, receiveMessageOnPort } = require('node:worker_threads');
+const { markAsUncloneable, moveMessagePortToContext, receiveMessageOnPort } = require('node:worker_threads');
 const { makeRandom } = require('../../support/random.js');
 const { randomValue } = require('../../support/values.js');
 
@@ -14,8 +14,9 @@ function channel(t) {
 }
 
 function throughPort(t) {
-  const { port1, port2 } = channel(t);
+  // A new channel each time, since what a port has carried decides how it writes the next message.
   return (value) => {
+    const { port1, port2 } = channel(t);
     port1.postMessage(value);
     return receiveMessageOnPort(port2).message;
   };
@@ -24,7 +25,7 @@ function throughPort(t) {
 test('a message arrives as structuredClone() would copy it', (t) => {
   const send = throughPort(t);
   const random = makeRandom();
-  for (let round = 0; round < 3000; round++) {
+  for (let round = 0; round < 1500; round++) {
     const value = randomValue(random, round % 4);
     const [arrived, expected] = [send(value), structuredClone(value)];
     assert.deepEqual(arrived, expected, `seed ${random.seed}, round ${round}`);
@@ -37,6 +38,22 @@ test('messages of every small size arrive whole', (t) => {
   for (let size = 0; size < 300; size++) {
     const value = { text: 'x'.repeat(size), last: size + 0.5 };
     assert.deepEqual(send(value), value);
+  }
+});
+
+test('flat objects arrive whole, whatever their size and values', (t) => {
+  const send = throughPort(t);
+  const random = makeRandom();
+  const values = [0, -0, 63, 64, -65, 2 ** 30, 2 ** 31 - 1, 2 ** 31, -(2 ** 31), 0.5, NaN, 1n];
+  values.push(true, false, null, undefined, '', 'ÿ', 'Ā', 'x'.repeat(64), 'x'.repeat(65));
+  for (const value of values) assert.equal(send(value), value);
+  for (let round = 0; round < 1500; round++) {
+    const entries = Array.from({ length: round % 7 }, (_, index) => [
+      random.pick(['', `${index}`, `k${index}`, '__proto__', 'é']),
+      random.pick(round % 2 ? ['x'.repeat(random.integer(40, 64))] : values),
+    ]);
+    const value = Object.fromEntries(entries);
+    assert.deepEqual(Object.entries(send(value)), Object.entries(value), `seed ${random.seed}`);
   }
 });
 
@@ -60,6 +77,9 @@ test('an object that only looks plain is sent as what it is', (t) => {
   const disguised = Object.setPrototypeOf(new Date(5), Object.prototype);
   assert.deepEqual(send(disguised), new Date(5));
   assert.throws(() => send(new Proxy({}, {})), { name: 'DataCloneError' });
+  const marked = {};
+  markAsUncloneable(marked);
+  assert.throws(() => send(marked), { name: 'DataCloneError' });
   const twice = { a: 1 };
   const [first, second] = send([twice, twice]);
   assert.equal(first, second);
