@@ -2,6 +2,7 @@
 import { promiseHooks } from 'gyre:internal/async-hooks/promise-hooks';
 import * as check from 'gyre:internal/check';
 import { defineErrors, notBuilt } from 'gyre:internal/errors';
+import { launch } from 'gyre:internal/options';
 import { process } from 'gyre:internal/process/object';
 import * as heap from 'gyre:internal/v8/heap';
 import { GCProfiler, startCpuProfile, startHeapProfile } from 'gyre:internal/v8/profiles';
@@ -23,6 +24,15 @@ function coverage(name: string): () => void {
   };
 }
 
+const ABORT_FLAG = /--abort[-_]on[-_]uncaught[-_]exception(?=\s|$)/g;
+
+function setFlagsFromString(flags: string): void {
+  const rest = check.string('flags', flags).replace(ABORT_FLAG, '');
+  // V8 would abort before the program's capture callbacks were asked.
+  if (rest !== flags) launch().flags.push(['--abort-on-uncaught-exception', '']);
+  native.setFlags(rest);
+}
+
 export default {
   ...serdes,
   cachedDataVersionTag: native.cachedDataVersionTag,
@@ -31,7 +41,7 @@ export default {
   getHeapSpaceStatistics: heap.getHeapSpaceStatistics,
   getHeapCodeStatistics: heap.getHeapCodeStatistics,
   getCppHeapStatistics: notBuilt('v8.getCppHeapStatistics'),
-  setFlagsFromString: (flags: string): void => native.setFlags(check.string('flags', flags)),
+  setFlagsFromString,
   takeCoverage: coverage('v8.takeCoverage'),
   stopCoverage: coverage('v8.stopCoverage'),
   writeHeapSnapshot: heap.writeHeapSnapshot,

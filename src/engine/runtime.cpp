@@ -44,6 +44,11 @@ void on_rejection(v8::PromiseRejectMessage message) {
   const v8::TryCatch attempt(isolate);
   std::ignore = runtime.hook(Hook::rejection)
                     ->Call(isolate, runtime.context(), v8::Undefined(isolate), 3, arguments.data());
+  if (!attempt.HasCaught() || attempt.HasTerminated()) return;
+  std::fputs(
+      "Exception in PromiseRejectCallback:\n"
+      "RangeError: Maximum call stack size exceeded, so a rejection may go unreported\n",
+      stderr);
 }
 
 v8::MaybeLocal<v8::Value> format_stack(v8::Local<v8::Context> realm, Value error,
@@ -62,6 +67,13 @@ v8::MaybeLocal<v8::Value> format_stack(v8::Local<v8::Context> realm, Value error
   std::fprintf(stderr, "FATAL ERROR: %s Allocation failed - %s out of memory\n", place,
                details.is_heap_oom ? "JavaScript heap" : "process");
   std::abort();
+}
+
+// The threads of a process share one, so that their readings of performance.now() compare.
+Instant origin_for(Loop& loop) {
+  if (loop.backend_name() == std::string_view("simulated")) return loop.now();
+  static const Instant first = loop.now();
+  return first;
 }
 
 // With no help from the library, which has just failed to report something.
@@ -88,7 +100,7 @@ Runtime::Runtime(Engine& engine, Loop& loop, Launch launch, int thread_id)
       loop_(loop),
       engine_(engine),
       launch_(std::move(launch)),
-      time_origin_(loop.now()),
+      time_origin_(origin_for(loop)),
       thread_id_(thread_id),
       tasks_(std::make_shared<TaskRunner>(*this)) {
   engine.platform.add_isolate(isolate_, tasks_);

@@ -41,6 +41,7 @@ export class PortHandle {
   state: 'open' | 'closing' | 'closed' = 'open';
   #started = false;
   #referenced = false;
+  #inBackground = false;
   #scheduled = false;
   #respite = 0;
 
@@ -76,7 +77,13 @@ export class PortHandle {
 
   reference(referenced: boolean): void {
     this.#referenced = referenced;
-    native.reference(this.port, referenced);
+    native.reference(this.port, referenced && !this.#inBackground);
+  }
+
+  /** From here on it never keeps the loop alive, as if it belonged to another thread. */
+  sendToBackground(): void {
+    this.#inBackground = true;
+    this.reference(this.#referenced);
   }
 
   hasRef(): boolean {

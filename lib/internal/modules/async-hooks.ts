@@ -1,5 +1,6 @@
 // `module.register`: asynchronous hooks for `import`. Node gives them a thread; here they run on
 // the program's, and imports wait until they are ready.
+import { lazy } from 'gyre:internal/lazy';
 import { failures } from 'gyre:internal/modules/errors';
 import {
   evaluate,
@@ -16,6 +17,8 @@ import type { ModuleRecord } from 'gyre:internal/modules/record';
 import { reportUncaught } from 'gyre:internal/uncaught';
 import * as native from 'gyre:native/modules';
 
+const ports = lazy(() => import('gyre:internal/messaging/port'));
+
 interface HookModule extends Hooks {
   initialize?(data: unknown): unknown;
 }
@@ -23,6 +26,7 @@ interface HookModule extends Hooks {
 interface Options {
   parentURL?: unknown;
   data?: unknown;
+  transferList?: unknown[];
 }
 
 const registered: HookModule[] = [];
@@ -105,9 +109,13 @@ async function install(specifier: string, parentURL: string, data: unknown): Pro
 
 export function register(specifier: unknown, parent?: unknown, options?: Options): void {
   const isOptions = typeof parent === 'object' && parent !== null && !('href' in parent);
-  const { parentURL = isOptions ? undefined : parent, data } = (
+  const { parentURL = isOptions ? undefined : parent, data, transferList } = (
     isOptions ? parent : (options ?? {})
   ) as Options;
+  // On the hooks' thread, a port that they listen on would not keep the program running.
+  for (const item of transferList ?? []) {
+    if (ports().isMessagePort(item)) ports().handleOf(item).sendToBackground();
+  }
   extensions.asyncHooks = true;
   unready++;
   ready = ready.then(() => install(`${specifier}`, `${parentURL ?? 'data:'}`, data));

@@ -54,6 +54,7 @@ void WorkerThread::run_runtime(Loop& loop, js::Runtime& runtime) {
     const std::scoped_lock lock(mutex_);
     runtime_ = &runtime;
     attention_ = &attention;
+    began_ = loop.now();
     if (unwanted_) runtime.terminate(terminated_status);
   }
   run_errands();
@@ -144,7 +145,7 @@ std::pair<Duration, Duration> WorkerThread::activity() {
   const std::scoped_lock lock(mutex_);
   if (runtime_ == nullptr) return {};
   const Loop& loop = runtime_->loop();
-  return {loop.idle_time(), loop.now() - runtime_->time_origin()};
+  return {loop.idle_time(), loop.now() - began_};
 }
 
 void WorkerThread::abandon() {

@@ -70,6 +70,7 @@ class WorkerThread : public std::enable_shared_from_this<WorkerThread> {
   Wakeup* parent_;
   js::Runtime* runtime_ = nullptr;  // Set, like attention_, while JavaScript may run.
   Wakeup* attention_ = nullptr;
+  Instant began_;
   std::vector<std::pair<int, Errand>> errands_;
   std::vector<Answer> answers_;
   Ending ending_;

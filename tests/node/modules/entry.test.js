@@ -74,6 +74,18 @@ test('hooks given to register serve later imports', (t) => {
   assert.equal(p.run(['--import', './setup.mjs', 'main.mjs']).stdout, 'hello\n');
 });
 
+test('a port that hooks listen on does not keep the program running', (t) => {
+  const p = makeProject(t, {
+    'hooks.mjs': `export const initialize = (port) => { port.on('message', (m) => port.postMessage(m)) }`,
+    'main.mjs': `import { register } from 'node:module';
+      const { port1, port2 } = new MessageChannel();
+      register('./hooks.mjs', import.meta.url, { data: port2, transferList: [port2] });
+      port1.once('message', console.log).postMessage('echo')`,
+  });
+  const { status, stdout } = p.run(['main.mjs']);
+  assert.deepEqual([status, stdout], [0, 'echo\n']);
+});
+
 test('--enable-source-maps shows the original place', (t) => {
   const map = {
     version: 3,

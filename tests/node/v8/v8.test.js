@@ -85,3 +85,12 @@ test('snapshots, queries and profiles see what the program does', (t) => {
   };
   assert.equal(runScript(program, [], { cwd: scratch(t)() }).stdout, 'true true true true\n');
 });
+
+test('a capture callback is asked before an abort that a flag has called for', () => {
+  const { status, stdout } = runScript(() => {
+    require('node:v8').setFlagsFromString('--abort-on-uncaught-exception');
+    process.setUncaughtExceptionCaptureCallback(({ message }) => console.log(message));
+    throw new Error('taken');
+  });
+  assert.deepEqual([status, stdout], [0, 'taken\n']);
+});

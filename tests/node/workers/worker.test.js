@@ -44,6 +44,16 @@ test('it runs CommonJS, an ES module or a data: URL', async (t) => {
   }
 });
 
+test("it reads its parent's clock", async () => {
+  const before = performance.now();
+  const { messages } = await run((w) =>
+    w.parentPort.postMessage([performance.timeOrigin, performance.now()]),
+  );
+  const [[origin, reading]] = messages;
+  assert.equal(origin, performance.timeOrigin);
+  assert.ok(before < reading && reading < performance.now());
+});
+
 test('bad arguments are refused by name', () => {
   const start = (options) => () => new threads.Worker('./absent.js', options);
   assert.throws(() => new threads.Worker('bare.js'), { code: 'ERR_WORKER_PATH' });
