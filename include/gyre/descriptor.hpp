@@ -28,6 +28,14 @@ enum class DescriptorKind : std::uint8_t {
 // `unknown` for a descriptor that is not open, too.
 DescriptorKind classify(Descriptor descriptor);
 
+struct PipeEnds {
+  Descriptor read = no_descriptor;
+  Descriptor write = no_descriptor;
+};
+
+// The caller owns both, and no child inherits them.
+Result<PipeEnds> make_pipe();
+
 // A set of the bits below.
 using Events = std::uint8_t;
 inline constexpr Events readable = 1;

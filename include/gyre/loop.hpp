@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "gyre/error.hpp"
 #include "gyre/handle.hpp"
@@ -20,8 +21,13 @@ namespace gyre {
 class Backend;
 class Job;
 class Lane;
+class Pool;
 
-enum class BackendKind : std::uint8_t { automatic, epoll, io_uring };
+enum class BackendKind : std::uint8_t { automatic, epoll, io_uring, kqueue, iocp };
+
+const char* backend_name(BackendKind kind);
+// Those that this build has, from the one that `automatic` means.
+std::vector<BackendKind> built_backends();
 
 struct LoopOptions {
   BackendKind backend = BackendKind::automatic;
@@ -64,9 +70,11 @@ class LoopObserver {
 
 class Loop {
  public:
-  // Fails if the back end asked for is missing or forbidden; `automatic` falls back to epoll.
+  // Fails if the back end asked for is forbidden, or with ENOTSUP if the build lacks it.
   // SIGPIPE is ignored from here on, unless it has a handler, so that writes fail with EPIPE.
   static Result<std::unique_ptr<Loop>> create(LoopOptions options = {});
+  // The same, but a failure stops the process with a message.
+  explicit Loop(LoopOptions options = {});
   explicit Loop(std::unique_ptr<Backend> backend);
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
@@ -84,6 +92,11 @@ class Loop {
   void stop();
   // Whether a handle holds the loop, or a job or a pending callback is outstanding.
   [[nodiscard]] bool alive() const;
+
+  // Where tasks do their file calls and lookups: the loop's own pool, unless use_pool() has named
+  // one to share. That one must outlive the loop.
+  [[nodiscard]] Pool& pool();
+  void use_pool(Pool& pool) { pool_ = &pool; }
 
   // Runs the job on the lane's threads, then its complete() in this loop's poll phase. The caller
   // keeps it alive until then.
@@ -128,6 +141,8 @@ class Loop {
 
  private:
   std::unique_ptr<LoopCore> core_;
+  std::unique_ptr<Pool> own_pool_;
+  Pool* pool_ = nullptr;
 };
 
 // Calls back once, in the timers phase, and never early. Timers run in order of deadline, and of
@@ -152,7 +167,10 @@ class Timer final : public Handle {
   void on_turn() override;
   void on_close() override { stop(); }
 
-  std::uint32_t position_ = 0;  // In the loop's heap, which counts from 1.
+  Timer** link_ = nullptr;  // What points to it in the loop's heap, if it is there.
+  Timer* sibling_ = nullptr;
+  Timer* child_ = nullptr;
+  std::uint64_t sequence_ = 0;
   Instant deadline_;
   Duration slack_{};
   Callback<> callback_;

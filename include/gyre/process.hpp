@@ -1,4 +1,4 @@
-// Child processes. Spawning copies none of the parent's memory, so its cost does not grow with it.
+// Child processes. On Linux, spawning copies none of the parent's memory, so its cost is constant.
 #pragma once
 
 #include <optional>

@@ -72,8 +72,11 @@ class Stream final : public Socket {
   // Replaces the reader if there is one. Stopping and starting within an iteration costs nothing.
   Result<void> read_start(Reader reader);
   void read_stop();
-  // The most that one callback gets, from 1 to max_read.
+  // The most that one callback gets, up to max_read. With 0 it is called with no bytes for as long
+  // as there may be some, and fetches them with try_read().
   void set_read_size(std::size_t size);
+  // Reads what the kernel has now: EAGAIN if that is nothing, and 0 at the peer's end.
+  Result<std::size_t> try_read(std::span<std::byte> into);
   // The oldest descriptor received and not yet taken, or `no_descriptor`. It is here by the time
   // the byte it came with is read. The caller owns it; those left are closed with the stream.
   Descriptor take_descriptor();
@@ -113,22 +116,24 @@ class Stream final : public Socket {
   void cancel_writes();
   bool report_writes();
   void update();
+  void configure(StreamOptions options);
+  void close_received();
+  [[nodiscard]] bool refused() const { return refusal_ != Errc{}; }
 
   Reader reader_;
   Done connected_;
   Done ended_;
   List<WriteRequest> queued_;
   List<WriteRequest> finished_;
-  std::vector<Descriptor> received_;
+  std::unique_ptr<std::vector<Descriptor>> received_;  // Null without StreamOptions::ipc.
   std::uint64_t bytes_read_ = 0;
   std::uint64_t bytes_written_ = 0;
   std::size_t bytes_queued_ = 0;
-  std::uint32_t read_size_ = max_read;
-  std::optional<Errc> refusal_;  // Of a connect that failed at once.
-  Ending ending_ = Ending::no;
-  bool connecting_ = false;
-  bool blocking_ = false;
-  bool ipc_ = false;
+  Errc refusal_{};  // Of a connect that failed at once.
+  std::uint32_t read_size_ : 24 = max_read;
+  Ending ending_ : 2 = Ending::no;
+  bool connecting_ : 1 = false;
+  bool blocking_ : 1 = false;
 };
 
 // Accepts TCP or Unix connections.

@@ -1,8 +1,6 @@
 // Channels by descriptor.
 #include "backend/channel_table.hpp"
 
-#include <poll.h>
-
 #include <utility>
 
 namespace gyre {
@@ -32,12 +30,7 @@ void ChannelTable::mark_changed(Descriptor descriptor) {
   if (!std::exchange((*this)[descriptor].changed, true)) changed_.push_back(descriptor);
 }
 
-bool ChannelTable::announce(Descriptor descriptor, unsigned poll_events, List<Channel>& ready) {
-  Events events = 0;
-  if ((poll_events & POLLIN) != 0) events |= readable;
-  if ((poll_events & POLLOUT) != 0) events |= writable;
-  if ((poll_events & (POLLHUP | POLLERR | POLLNVAL)) != 0) events = readable | writable | hung_up;
-
+bool ChannelTable::announce(Descriptor descriptor, Events events, List<Channel>& ready) {
   const Slot& slot = (*this)[descriptor];
   for (Channel* channel = slot.first; channel != nullptr; channel = channel->sibling) {
     if ((events & channel->wanted) == 0) continue;
@@ -45,10 +38,6 @@ bool ChannelTable::announce(Descriptor descriptor, unsigned poll_events, List<Ch
     if (!channel->linked()) ready.push_back(*channel);
   }
   return (events & slot.wanted()) != 0;
-}
-
-unsigned to_poll_events(Events events) {
-  return ((events & readable) != 0 ? POLLIN : 0U) | ((events & writable) != 0 ? POLLOUT : 0U);
 }
 
 }  // namespace gyre

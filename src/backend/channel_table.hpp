@@ -39,17 +39,13 @@ class ChannelTable {
     applying_.clear();
   }
 
-  // Lists the descriptor's channels that want any of the events, which are poll(2)'s. False if
-  // none does.
-  bool announce(Descriptor descriptor, unsigned poll_events, List<Channel>& ready);
+  // Lists the descriptor's channels that want any of the events. False if none does.
+  bool announce(Descriptor descriptor, Events events, List<Channel>& ready);
 
  private:
   std::vector<Slot> slots_;
   std::vector<Descriptor> changed_;
   std::vector<Descriptor> applying_;
 };
-
-// As poll(2), epoll and io_uring all spell them.
-unsigned to_poll_events(Events events);
 
 }  // namespace gyre

@@ -15,26 +15,34 @@ constexpr int max_reads_per_turn = 16;
 
 }  // namespace
 
-Stream::~Stream() {
-  for (const Descriptor descriptor : received_) network().close(descriptor);
-}
+Stream::~Stream() { close_received(); }
 
 Result<void> Stream::open(Descriptor descriptor, StreamOptions options) {
   using enum DescriptorKind;
   static constexpr std::array kinds{file, tty, pipe, local, tcp};
   auto taken = take_over(descriptor, kinds, options.blocking);
-  if (taken) {
-    blocking_ = options.blocking;
-    ipc_ = options.ipc && kind() == local;
-  }
+  if (taken) configure(options);
   return taken;
 }
 
 void Stream::adopt(Connection connection, StreamOptions options) {
   GYRE_CHECK(!closed());
   attach(connection.descriptor, connection.kind);
+  configure(options);
+}
+
+void Stream::configure(StreamOptions options) {
   blocking_ = options.blocking;
-  ipc_ = options.ipc && kind() == DescriptorKind::local;
+  close_received();
+  if (options.ipc && kind() == DescriptorKind::local) {
+    received_ = std::make_unique<std::vector<Descriptor>>();
+  }
+}
+
+void Stream::close_received() {
+  if (!received_) return;
+  for (const Descriptor descriptor : *received_) network().close(descriptor);
+  received_.reset();
 }
 
 Descriptor Stream::release() {
@@ -80,20 +88,29 @@ void Stream::read_stop() {
 }
 
 void Stream::set_read_size(std::size_t size) {
-  read_size_ = static_cast<std::uint32_t>(std::clamp<std::size_t>(size, 1, max_read));
+  read_size_ = static_cast<std::uint32_t>(std::min(size, max_read));
+}
+
+Result<std::size_t> Stream::try_read(std::span<std::byte> into) {
+  if (descriptor() == no_descriptor) return fail(Errc::ebadf, "read");
+  if (connecting_) return fail(Errc::eagain, "read");
+  if (into.empty()) return fail(Errc::einval, "read");  // Its 0 would pass for the end.
+  const auto size = network().read(channel(), into, received_.get());
+  if (size) bytes_read_ += *size;
+  return size;
 }
 
 Descriptor Stream::take_descriptor() {
-  if (received_.empty()) return no_descriptor;
-  const Descriptor oldest = received_.front();
-  received_.erase(received_.begin());
+  if (!received_ || received_->empty()) return no_descriptor;
+  const Descriptor oldest = received_->front();
+  received_->erase(received_->begin());
   return oldest;
 }
 
 // Here and below, a step that calls back returns false if the stream was destroyed or closed by it.
 void Stream::on_ready(Events events) {
   if (connecting_) {
-    if ((events & writable) == 0 || refusal_) return;
+    if ((events & writable) == 0 || refused()) return;
     if (!finish_connect(network().connect_result(descriptor()))) return;
   } else if ((events & readable) != 0 && !read_some((events & hung_up) != 0)) {
     return;
@@ -104,13 +121,13 @@ void Stream::on_ready(Events events) {
 }
 
 void Stream::on_turn() {
-  if (refusal_ && !finish_connect(fail(*refusal_, "connect"))) return;
+  if (refused() && !finish_connect(fail(refusal_, "connect"))) return;
   report_writes();
 }
 
 void Stream::on_close() {
   close_descriptor();
-  for (const Descriptor descriptor : std::exchange(received_, {})) network().close(descriptor);
+  close_received();
 }
 
 void Stream::on_closed() {
@@ -123,7 +140,7 @@ void Stream::on_closed() {
 
 bool Stream::finish_connect(Result<void> result) {
   connecting_ = false;
-  refusal_.reset();
+  refusal_ = {};
   if (!result) {
     cancel_writes();
     set_active(false);
@@ -139,11 +156,16 @@ bool Stream::finish_connect(Result<void> result) {
 bool Stream::read_some(bool to_the_end) {
   LoopCore& loop = core();
   for (int reads = 0; reads < max_reads_per_turn && active(); ++reads) {
+    const Reader reader = reader_;
+    if (read_size_ == 0) {
+      reader({});
+      return survived(loop) && !closed();
+    }
+
     const std::span<std::byte> buffer = loop.read_buffer().first(read_size_);
-    const auto size = network().read(channel(), buffer, ipc_ ? &received_ : nullptr);
+    const auto size = network().read(channel(), buffer, received_.get());
     if (!size && size.error() == Errc::eagain) break;
 
-    const Reader reader = reader_;
     const bool ended = !size || *size == 0;
     if (ended) {
       read_stop();
@@ -166,7 +188,7 @@ bool Stream::read_some(bool to_the_end) {
 // Derives what to wait for, and whether to hold the loop, from the stream's state.
 void Stream::update() {
   want(readable, active() && !connecting_);
-  want(writable, connecting_ ? !refusal_ : !queued_.empty());
+  want(writable, connecting_ ? !refused() : !queued_.empty());
   set_busy(connecting_ || !queued_.empty() || !finished_.empty() || ending_ == Ending::asked);
 }
 

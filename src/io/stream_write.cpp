@@ -148,7 +148,8 @@ bool Stream::report_writes() {
 
   const bool due = ending_ == Ending::canceled || (ending_ == Ending::asked && !connecting_);
   if (!due || !queued_.empty() || !finished_.empty()) return true;
-  const bool canceled = std::exchange(ending_, Ending::done) == Ending::canceled || closing;
+  const bool canceled = ending_ == Ending::canceled || closing;
+  ending_ = Ending::done;
   update();
   const Done done = ended_;
   done(canceled ? fail(Errc::ecanceled, "shutdown") : network().shutdown(descriptor()));

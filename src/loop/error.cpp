@@ -107,8 +107,6 @@ const ErrorDescription& describe(Errc code) {
 
 }  // namespace
 
-Error Error::from_errno(int value, const char* syscall) { return from_number(-value, syscall); }
-
 const char* Error::name() const { return describe(code).name; }
 
 const char* Error::message() const { return describe(code).message; }

@@ -63,7 +63,7 @@ void Timer::start(Duration delay) { start_at(after(core().backend().read_clock()
 
 void Timer::start_at(Instant deadline, Duration slack) {
   if (closed()) return;
-  unlink();  // It may be due in the pass under way.
+  if (linked()) unlink();  // It may be due in the pass under way.
   deadline_ = deadline;
   slack_ = slack;
   core().timers().place(*this);
@@ -72,8 +72,8 @@ void Timer::start_at(Instant deadline, Duration slack) {
 
 void Timer::stop() {
   if (!active()) return;
-  unlink();
-  core().timers().remove(*this);
+  if (linked()) unlink();
+  TimerHeap::remove(*this);
   set_active(false);
 }
 

@@ -1,6 +1,9 @@
 // The public face of a loop.
 #include "gyre/loop.hpp"
 
+#include <cstdio>
+#include <cstdlib>
+
 #include "loop/core.hpp"
 #include "pool/lane.hpp"
 
@@ -18,6 +21,16 @@ Result<std::unique_ptr<Loop>> Loop::create(LoopOptions options) {
   return std::make_unique<Loop>(std::move(*backend));
 }
 
+Loop::Loop(LoopOptions options) {
+  auto backend = make_backend(options.backend);
+  if (!backend) {
+    const Error error = backend.error();
+    std::fprintf(stderr, "gyre: cannot make a loop: %s: %s\n", error.syscall, error.message());
+    std::abort();
+  }
+  core_ = std::make_unique<LoopCore>(std::move(*backend));
+}
+
 Loop::Loop(std::unique_ptr<Backend> backend)
     : core_(std::make_unique<LoopCore>(std::move(backend))) {}
 
@@ -33,6 +46,14 @@ bool Loop::run_once(Duration patience) {
 void Loop::stop() { core_->stop(); }
 
 bool Loop::alive() const { return core_->alive(); }
+
+Pool& Loop::pool() {
+  if (pool_ == nullptr) {
+    own_pool_ = std::make_unique<Pool>();
+    pool_ = own_pool_.get();
+  }
+  return *pool_;
+}
 
 void Loop::submit(Lane& lane, Job& job) {
   core_->enrol(lane, job);

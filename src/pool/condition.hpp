@@ -1,9 +1,13 @@
-// A condition variable that waits by the monotonic clock. Builds of libstdc++ for older systems,
-// conda-forge's among them, time std::condition_variable by the calendar clock, which may jump.
+// A condition variable that waits by the monotonic clock: notify(), and wait_until(lock, deadline,
+// predicate), which is false if the deadline came first. That may be `never`.
 #pragma once
 
-#include <pthread.h>
+#ifdef __linux__
+#include "os/linux/condition.hpp"
+#else
 
+#include <algorithm>
+#include <condition_variable>
 #include <mutex>
 
 #include "loop/deadline.hpp"
@@ -12,35 +16,23 @@ namespace gyre {
 
 class Condition {
  public:
-  Condition() {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&condition_, &attributes);
-    pthread_condattr_destroy(&attributes);
-  }
-  Condition(const Condition&) = delete;
-  Condition& operator=(const Condition&) = delete;
-  ~Condition() { pthread_cond_destroy(&condition_); }
+  void notify() { condition_.notify_all(); }
 
-  void notify() { pthread_cond_broadcast(&condition_); }
-
-  // False if the deadline, which may be `never`, came first.
   template <class Predicate>
   bool wait_until(std::unique_lock<std::mutex>& lock, Instant deadline, Predicate holds) {
-    using namespace std::chrono_literals;
-    const Duration reading = deadline.time_since_epoch();
-    const timespec until{.tv_sec = reading / 1s, .tv_nsec = (reading % 1s).count()};
     while (!holds()) {
-      if (pthread_cond_timedwait(&condition_, lock.mutex()->native_handle(), &until) != 0) {
-        return holds();
-      }
+      const Duration left = time_left(real_now(), deadline);
+      if (left == Duration::zero()) return false;
+      // A library may add this to the calendar clock, which must not overflow.
+      condition_.wait_for(lock, std::min<Duration>(left, std::chrono::hours(1)));
     }
     return true;
   }
 
  private:
-  pthread_cond_t condition_{};
+  std::condition_variable condition_;
 };
 
 }  // namespace gyre
+
+#endif

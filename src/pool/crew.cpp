@@ -39,7 +39,7 @@ unsigned SizeSetting::peek() const {
   const char* text = std::getenv("UV_THREADPOOL_SIZE");
   if (text == nullptr) return 0;
   const long size = std::strtol(text, nullptr, 10);
-  if (size < 0 || size > Lane::max_threads) return Lane::max_threads;
+  if (size < 0 || std::cmp_greater(size, Lane::max_threads)) return Lane::max_threads;
   return std::max(1U, static_cast<unsigned>(size));
 }
 

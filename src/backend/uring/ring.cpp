@@ -5,8 +5,8 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
-#include "backend/epoll.hpp"
-#include "backend/uring.hpp"
+#include "backend/epoll/epoll.hpp"
+#include "backend/makers.hpp"
 
 namespace gyre {
 namespace {
@@ -165,7 +165,7 @@ class UringBackend final : public SystemBackend {
     if (completion.user_data != tag_of(descriptor, slot)) return;
     // If the request failed, the read or write will tell the cause.
     const unsigned events = completion.res >= 0 ? completion.res : POLLIN | POLLOUT;
-    const bool useful = table_.announce(descriptor, events, ready);
+    const bool useful = table_.announce(descriptor, from_poll_events(events), ready);
 
     // The ring reports POLLRDHUP unasked. Waiting to write to a peer that has ended its own
     // direction, a one-shot request would fire at once, every time. A multishot one waits for an

@@ -1,12 +1,38 @@
 // gyre:native/dns: the system's resolver in the pool, and c-ares on the loop.
 #include "engine/module.hpp"
 
-#include "native/dns/lookup.hpp"
+#include "gyre/blocking.hpp"
 #include "native/dns/resolver.hpp"
 #include "native/net/sockets.hpp"
 
 namespace gyre {
 namespace {
+
+// `family` is 4, 6, or 0 for both. The hints are numbered as Node numbers them on Linux.
+Result<std::vector<std::string>> look_up_host(const std::string& host, int family, unsigned hints) {
+  LookupOptions options{.v4_mapped = (hints & 8U) != 0,
+                        .all = (hints & 16U) != 0,
+                        .configured_only = (hints & 32U) != 0};
+  if (family == 4 || family == 6) options.family = family == 4 ? Family::ipv4 : Family::ipv6;
+  auto found = blocking::look_up(host, 0, options);
+  if (!found) return std::unexpected(found.error());
+  std::vector<std::string> addresses;
+  for (SocketAddress& address : *found) {
+    address.scope = 0;  // Node leaves the zone out.
+    addresses.push_back(address.host());
+  }
+  return addresses;
+}
+
+Result<std::pair<std::string, std::string>> look_up_service(const std::string& ip,
+                                                            const std::string& port) {
+  const auto number = static_cast<std::uint16_t>(std::strtoul(port.c_str(), nullptr, 10));
+  const auto address = SocketAddress::parse(ip, number);
+  if (!address) return fail(Errc::einval, "getnameinfo");
+  const auto found = blocking::look_up_name(*address);
+  if (!found) return std::unexpected(found.error());
+  return std::pair(found->host, found->service);
+}
 
 struct Record : DnsRecord {
   static constexpr auto fields() {
@@ -82,7 +108,7 @@ js::Outcome<std::unique_ptr<DnsChannel>> make_channel(js::Runtime& runtime, js::
 }  // namespace
 
 void define_dns(js::Module& module) {
-  module.blocking<&look_up, StandardLane::dns>("lookup");
+  module.blocking<&look_up_host, StandardLane::dns>("lookup");
   module.blocking<&look_up_service, StandardLane::dns>("lookupService");
 
   module.function<&make_channel>("makeChannel");

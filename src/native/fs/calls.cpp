@@ -12,8 +12,19 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "gyre/blocking.hpp"
+#include "os/posix/files.hpp"
+
 namespace gyre::files {
 namespace {
+
+// Adds the files concerned to a failure of libgyre's.
+template <class T, class... Paths>
+Outcome<T> concerning(const Result<T>& result, const Paths&... paths) {
+  if (!result) return std::unexpected(Failure{result.error(), paths...});
+  if constexpr (!std::is_void_v<T>) return *result;
+  return {};
+}
 
 int at_flags(Links links) { return links == Links::follow ? 0 : AT_SYMLINK_NOFOLLOW; }
 
@@ -21,10 +32,18 @@ int vector_count(std::span<const iovec> parts) {
   return static_cast<int>(std::min<std::size_t>(parts.size(), IOV_MAX));
 }
 
-ssize_t write_once(Descriptor file, std::span<const iovec> from, std::int64_t offset) {
-  if (offset >= 0) return ::pwritev(file, from.data(), vector_count(from), offset);
-  if (from.size() == 1) return ::write(file, from[0].iov_base, from[0].iov_len);
-  return ::writev(file, from.data(), vector_count(from));
+std::span<std::byte> bytes_of(iovec part) {
+  return {static_cast<std::byte*>(part.iov_base), part.iov_len};
+}
+
+Outcome<std::size_t> write_once(Descriptor file, std::span<const iovec> from, std::int64_t offset) {
+  if (from.size() == 1) return concerning(blocking::write(file, bytes_of(from[0]), offset));
+  const ssize_t count = uninterrupted([&] {
+    if (offset >= 0) return ::pwritev(file, from.data(), vector_count(from), offset);
+    return ::writev(file, from.data(), vector_count(from));
+  });
+  if (count < 0) return failed("write");
+  return count;
 }
 
 std::span<iovec> skip(std::span<iovec> parts, std::size_t count) {
@@ -77,22 +96,16 @@ Status to_status(const struct statx& found) {
 }
 
 Outcome<Descriptor> open(const Path& path, int flags, std::uint32_t mode) {
-  const int file = uninterrupted([&] { return ::open(path.c_str(), flags | O_CLOEXEC, mode); });
-  if (file < 0) return failed("open", path);
-  return file;
+  return concerning(os::open_file(path.bytes, flags, mode), path);
 }
 
-Outcome<void> close(Descriptor file) {
-  // Linux has released the descriptor even when the call is interrupted.
-  if (::close(file) != 0 && errno != EINTR) return failed("close");
-  return {};
-}
+Outcome<void> close(Descriptor file) { return concerning(blocking::close(file)); }
 
 Outcome<std::size_t> read(Descriptor file, std::span<const iovec> into, Position position) {
+  if (into.size() == 1) return concerning(blocking::read(file, bytes_of(into[0]), position.offset));
   const ssize_t count = uninterrupted([&] {
     const int parts = vector_count(into);
     if (position.offset >= 0) return ::preadv(file, into.data(), parts, position.offset);
-    if (parts == 1) return ::read(file, into[0].iov_base, into[0].iov_len);
     return ::readv(file, into.data(), parts);
   });
   if (count < 0) return failed("read");
@@ -102,9 +115,10 @@ Outcome<std::size_t> read(Descriptor file, std::span<const iovec> into, Position
 Outcome<std::size_t> write(Descriptor file, std::span<iovec> from, Position position) {
   std::size_t total = 0;
   while (!from.empty()) {
-    const ssize_t count = uninterrupted([&] { return write_once(file, from, position.offset); });
-    if (count < 0 && total == 0) return failed("write");
-    if (count < 0) break;
+    const auto written = write_once(file, from, position.offset);
+    if (!written && total == 0) return written;
+    if (!written) break;
+    const auto count = static_cast<ssize_t>(*written);
     const std::size_t parts = from.size();
     from = skip(from, count);
     if (count == 0 && from.size() == parts) break;
@@ -153,10 +167,10 @@ Outcome<void> truncate(const Path& path, std::int64_t length) {
 }
 
 Outcome<void> truncate_open(Descriptor file, std::int64_t length) {
-  return checked(uninterrupted([&] { return ::ftruncate(file, length); }), "ftruncate");
+  return concerning(blocking::truncate(file, length));
 }
 
-Outcome<void> flush(Descriptor file) { return checked(::fsync(file), "fsync"); }
+Outcome<void> flush(Descriptor file) { return concerning(blocking::flush(file)); }
 
 Outcome<void> flush_data(Descriptor file) { return checked(::fdatasync(file), "fdatasync"); }
 
@@ -190,7 +204,7 @@ Outcome<void> set_times_of(Descriptor file, double accessed, double modified) {
 }
 
 Outcome<void> rename(const Path& from, const Path& to) {
-  return checked(std::rename(from.c_str(), to.c_str()), "rename", from, to);
+  return concerning(blocking::rename(from.bytes, to.bytes), from, to);
 }
 
 Outcome<void> link(const Path& existing, const Path& path) {
@@ -201,7 +215,9 @@ Outcome<void> symlink(const Path& target, const Path& path) {
   return checked(::symlink(target.c_str(), path.c_str()), "symlink", target, path);
 }
 
-Outcome<void> unlink(const Path& path) { return checked(::unlink(path.c_str()), "unlink", path); }
+Outcome<void> unlink(const Path& path) {
+  return concerning(blocking::remove_file(path.bytes), path);
+}
 
 Outcome<Path> read_link(const Path& path) {
   std::array<char, PATH_MAX> target;

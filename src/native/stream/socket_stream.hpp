@@ -48,7 +48,7 @@ class SocketStream final : public ByteStream {
   Result<void> begin_shutdown(Done done) override { return socket_.shutdown(done); }
   void begin_close() override { socket_.close(bind<&SocketStream::finish_close>(this)); }
   void limit_reads(std::size_t size) override {
-    socket_.set_read_size(std::min(size, Stream::max_read));
+    socket_.set_read_size(std::max<std::size_t>(size, 1));
   }
 
   void tell_connected(Result<void> result) {
