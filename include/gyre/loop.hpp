@@ -84,6 +84,9 @@ class Loop {
   // Runs due timers once, then iterates while the loop is alive and until stop(). A callback may
   // not run its own loop, but it may run another.
   void run();
+  // Runs until the Task has finished, and gives its value. <gyre/task.hpp> has the details.
+  template <class Awaitable>
+  auto run(Awaitable task);
   // One iteration, which sleeps no longer than `patience`, and not at all unless the loop is alive.
   // Returns alive().
   bool run_once(Duration patience = forever);

@@ -88,6 +88,8 @@ class Stream final : public Socket {
   Result<std::size_t> try_write(Bytes bytes) { return try_write({&bytes, 1}); }
   // Queues a write. Every failure is reported through its `done`. The stream must not be closed.
   void write(WriteRequest& request);
+  // Takes back a write whose `done` has not run, and now never will. Its `written` bytes are sent.
+  void withdraw(WriteRequest& request);
   // Ends the sending direction once the queued writes are out; later ones fail with EPIPE. Unless
   // this fails (ENOTCONN the second time), `done` runs once.
   Result<void> shutdown(Done done);
@@ -149,11 +151,13 @@ class Listener final : public Socket {
   // Takes over a socket that is bound, and perhaps listening. On failure it stays the caller's.
   Result<void> open(Descriptor descriptor);
 
-  // Starts accepting, or resumes. With no descriptors left in the process, it drops the waiting
+  // Starts accepting. With no descriptors left in the process, it drops the waiting
   // connections instead of spinning or reporting an error.
   Result<void> listen(Acceptor acceptor, int backlog = 511);
   // Leaves new connections in the kernel's queue.
   void pause();
+  // After listen() and pause(). It makes no system call.
+  void resume();
   // The most connections accepted in one iteration: 128 unless set. Keep it small when processes
   // share the socket.
   void set_batch(unsigned batch) { batch_ = batch > 0 ? batch : 1; }

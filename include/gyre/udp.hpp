@@ -49,6 +49,8 @@ class UdpSocket final : public Socket {
   Result<std::size_t> try_send(std::span<const Bytes> buffers, const SocketAddress* to);
   // Every failure is reported through the request's `done`. The socket must not be closed.
   void send(SendRequest& request);
+  // Takes back a send whose `done` has not run, and now never will. It may have gone out.
+  void withdraw(SendRequest& request);
   // Of the sends whose `done` has not run.
   [[nodiscard]] std::size_t sends_queued() const { return sends_queued_; }
   [[nodiscard]] std::size_t bytes_queued() const { return bytes_queued_; }

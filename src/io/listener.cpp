@@ -37,9 +37,13 @@ Result<void> Listener::listen(Acceptor acceptor, int backlog) {
     channel().holds_address = true;
     core().backend().add(channel());
   }
+  resume();
+  return {};
+}
+
+void Listener::resume() {
   set_active(true);
   want(readable, true);
-  return {};
 }
 
 void Listener::pause() {

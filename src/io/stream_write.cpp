@@ -53,6 +53,16 @@ void Stream::write(WriteRequest& request) {
   update();
 }
 
+void Stream::withdraw(WriteRequest& request) {
+  // One that has finished is off the count already.
+  for (const WriteRequest& queued : queued_) {
+    if (&queued == &request) bytes_queued_ -= request.size - request.written;
+  }
+  request.unlink();
+  if (ending_ == Ending::asked) defer();
+  update();
+}
+
 Result<void> Stream::shutdown(Done done) {
   if (descriptor() == no_descriptor || ending_ != Ending::no) {
     return fail(Errc::enotconn, "shutdown");

@@ -62,6 +62,13 @@ void UdpSocket::send(SendRequest& request) {
   if (!finished_.empty()) defer();
 }
 
+void UdpSocket::withdraw(SendRequest& request) {
+  request.unlink();
+  bytes_queued_ -= total_size(request);
+  set_busy(--sends_queued_ > 0);
+  want(writable, !queued_.empty());
+}
+
 Result<void> UdpSocket::join(const Membership& membership) {
   return network().set_membership(descriptor(), membership, true);
 }
