@@ -133,7 +133,8 @@ export class StreamCore implements Watched {
   takeEnd(): void {
     this.remoteEnded = true;
     this.stream.push(null);
-    this.stream.read(0);
+    // 'end' waits for a reader, who may come only after an await.
+    if (!this.isIgnored) this.stream.read(0);
   }
 
   reopenWindow(): void {

@@ -195,3 +195,11 @@ test('each response comes in the context of its request', async (t) => {
     );
   assert.deepEqual(await Promise.all([storage.run(1, ask), storage.run(2, ask)]), [1, 2]);
 });
+
+test('the end of a request without a body waits for a late reader', async (t) => {
+  const { client } = await pair(t, async (stream) => {
+    await new Promise((resolve) => stream.session.ping(resolve));
+    stream.on('end', () => stream.end('heard')).resume();
+  });
+  assert.equal(await text(client.request()), 'heard');
+});
