@@ -65,7 +65,7 @@ export function flushQueue(state: Sending, socket: Wire): void {
 }
 
 /** The native stream, if a write to it would be just what the socket's own write() comes to. */
-function bareStream(socket: Wire): StreamHandle['native'] | null {
+export function bareStream(socket: Wire): StreamHandle['native'] | null {
   const { _handle: handle, _writableState: side } = socket;
   if (!(handle instanceof StreamHandle) || socket.connecting) return null;
   if (socket.write !== plainWrite || socket._write !== plainInnerWrite) return null;

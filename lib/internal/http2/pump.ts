@@ -3,6 +3,7 @@
 // can run between events as they do between any two callbacks of the loop.
 import { Buffer, BufferView } from 'gyre:internal/buffer/buffer';
 import { drain } from 'gyre:internal/dispatch';
+import { bareStream } from 'gyre:internal/http/transmit';
 import type { Wire } from 'gyre:internal/http/wire';
 import { onStart } from 'gyre:internal/lazy';
 import { setImmediate } from 'gyre:internal/timers/immediate';
@@ -177,11 +178,14 @@ export class Pump {
   /** True if it wrote, after which there may be more. */
   #send(): boolean {
     const wire = this.#wire;
-    const frames = wire.writable === false ? undefined : native.produce(this.#handle);
-    if (frames === undefined) return false;
-    this.bytesWritten += frames.byteLength;
+    const stream = bareStream(wire);
+    const size = wire.writable === false ? 0 : native.produce(this.#handle);
+    if (size === 0) return false;
+    this.bytesWritten += size;
+    const unsent = stream !== null && native.trySend(stream) ? undefined : native.takeUnsent();
     this.#recipient.touch();
-    wire.write(new BufferView(frames), this.#afterWrite);
+    if (unsent === undefined) return true;
+    wire.write(new BufferView(unsent), this.#afterWrite);
     this.#blocked = wire.writableLength > 0;
     return true;
   }

@@ -1,6 +1,7 @@
 // What an Http2Stream keeps to itself: its two directions, and the steps by which it closes.
 import { encodingId, UTF8 } from 'gyre:internal/buffer/encodings';
 import { type AsyncContext, created, currentContext, destroyed } from 'gyre:internal/context';
+import { errorMonitor } from 'gyre:internal/events/emitter';
 import { CANCEL, INTERNAL_ERROR, NO_ERROR } from 'gyre:internal/http2/constants';
 import { h2Errors } from 'gyre:internal/http2/errors';
 import { clientChannels, serverChannels } from 'gyre:internal/http2/figures';
@@ -261,7 +262,9 @@ export class StreamCore implements Watched {
       stream.destroy();
       return;
     }
-    stream.once('end', () => stream.destroy());
+    // A stream that has failed, as by a write after its end, emits no 'end'.
+    const destroy = (): void => void stream.destroy();
+    stream.on('end', destroy).on(errorMonitor, destroy);
     stream.push(null);
     if (!this.session.isClient && this.isIgnored) stream.resume();
     else stream.read(0);

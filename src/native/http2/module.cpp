@@ -4,11 +4,12 @@
 #include "engine/held.hpp"
 #include "native/buffer/text.hpp"
 #include "native/http2/connection.hpp"
+#include "native/stream/byte_stream.hpp"
 
 namespace gyre {
 namespace {
 
-using http2::Connection;
+using Http2 = http2::Connection;
 using http2::StreamId;
 
 struct SessionOptions : http2::Options {
@@ -35,10 +36,10 @@ struct SessionOptions : http2::Options {
 struct Http2Session final : js::Native {
   static constexpr js::NativeType type{"Http2Session"};
   Http2Session(js::Runtime& runtime, const SessionOptions& options)
-      : Native(runtime, type), connection(std::make_unique<Connection>(options)) {}
+      : Native(runtime, type), connection(std::make_unique<Http2>(options)) {}
 
   // Null once released, after which every call does nothing.
-  std::unique_ptr<Connection> connection;
+  std::unique_ptr<Http2> connection;
 };
 
 // Buffers that last for one call, and so serve all sessions.
@@ -47,6 +48,7 @@ struct Http2State final : js::State {
   js::Held<std::uint32_t> report;
   std::string fields;
   std::string output;
+  Bytes unsent;  // The end of the output.
   http2::Event event;
 };
 
@@ -72,7 +74,7 @@ struct Given<http2::Fields> {
 template <auto method>
 struct Forward;
 
-template <class R, class... Args, R (Connection::*method)(Args...)>
+template <class R, class... Args, R (Http2::*method)(Args...)>
 struct Forward<method> {
   static R call(Http2Session& session, Given<Args>::Type... args) {
     if (!session.connection) return R();
@@ -103,13 +105,22 @@ std::optional<js::Latin1> next_event(Http2State& state, Http2Session& session) {
   return text.empty() ? std::nullopt : std::optional(js::Latin1{text});
 }
 
-std::optional<js::Bytes> produce(Http2State& state, Http2Session& session) {
+// Returns the size of the frames, which wait for try_send() or take_unsent().
+std::size_t produce(Http2State& state, Http2Session& session) {
   constexpr std::size_t enough = std::size_t{128} * 1024;
   state.output.clear();
   if (session.connection) session.connection->produce(state.output, enough);
-  if (state.output.empty()) return {};
-  return js::Bytes(std::as_bytes(std::span(state.output)));
+  state.unsent = std::as_bytes(std::span(state.output));
+  return state.unsent.size();
 }
+
+// True if the stream took all at once. A failure is left for the ordinary path to meet again.
+bool try_send(Http2State& state, ByteStream& stream) {
+  state.unsent = state.unsent.subspan(stream.try_write({&state.unsent, 1}).value_or(0));
+  return state.unsent.empty();
+}
+
+js::Bytes take_unsent(Http2State& state) { return js::Bytes(std::exchange(state.unsent, {})); }
 
 http2::Piece piece_of(v8::Isolate* isolate, js::Value chunk, Encoding encoding) {
   if (chunk->IsString()) {
@@ -139,32 +150,34 @@ void define_http2(js::Module& module) {
   module.function<&make_session>("makeSession");
   module.function<&release>("release");
   module.function<&set_report>("setReport");
-  module.function<&Forward<&Connection::receive>::call>("receive");
+  module.function<&Forward<&Http2::receive>::call>("receive");
   module.function<&next_event>("nextEvent");
   module.function<&produce>("produce");
+  module.function<&try_send>("trySend");
+  module.function<&take_unsent>("takeUnsent");
   module.function<&nghttp2_strerror>("describeError");
 
-  module.function<&Forward<&Connection::request>::call>("request");
-  module.function<&Forward<&Connection::promise>::call>("promise");
-  module.function<&Forward<&Connection::respond>::call>("respond");
-  module.function<&Forward<&Connection::inform>::call>("inform");
+  module.function<&Forward<&Http2::request>::call>("request");
+  module.function<&Forward<&Http2::promise>::call>("promise");
+  module.function<&Forward<&Http2::respond>::call>("respond");
+  module.function<&Forward<&Http2::inform>::call>("inform");
   module.function<&write_body>("write");
-  module.function<&Forward<&Connection::end>::call>("end");
-  module.function<&Forward<&Connection::send_trailers>::call>("sendTrailers");
-  module.function<&Forward<&Connection::reset>::call>("reset");
-  module.function<&Forward<&Connection::consume>::call>("consume");
+  module.function<&Forward<&Http2::end>::call>("end");
+  module.function<&Forward<&Http2::send_trailers>::call>("sendTrailers");
+  module.function<&Forward<&Http2::reset>::call>("reset");
+  module.function<&Forward<&Http2::consume>::call>("consume");
 
-  module.function<&Forward<&Connection::send_settings>::call>("sendSettings");
-  module.function<&Forward<&Connection::set_window>::call>("setWindow");
-  module.function<&Forward<&Connection::set_next_stream>::call>("setNextStream");
-  module.function<&Forward<&Connection::ping>::call>("ping");
-  module.function<&Forward<&Connection::goaway>::call>("goaway");
-  module.function<&Forward<&Connection::alt_svc>::call>("altSvc");
-  module.function<&Forward<&Connection::origins>::call>("origins");
+  module.function<&Forward<&Http2::send_settings>::call>("sendSettings");
+  module.function<&Forward<&Http2::set_window>::call>("setWindow");
+  module.function<&Forward<&Http2::set_next_stream>::call>("setNextStream");
+  module.function<&Forward<&Http2::ping>::call>("ping");
+  module.function<&Forward<&Http2::goaway>::call>("goaway");
+  module.function<&Forward<&Http2::alt_svc>::call>("altSvc");
+  module.function<&Forward<&Http2::origins>::call>("origins");
 
-  module.function<&Forward<&Connection::unsent>::call>("unsent");
-  module.function<&Forward<&Connection::state>::call>("state");
-  module.function<&Forward<&Connection::stream_state>::call>("streamState");
+  module.function<&Forward<&Http2::unsent>::call>("unsent");
+  module.function<&Forward<&Http2::state>::call>("state");
+  module.function<&Forward<&Http2::stream_state>::call>("streamState");
 }
 
 }  // namespace gyre
