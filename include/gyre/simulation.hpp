@@ -31,8 +31,9 @@ enum class Variation : std::uint8_t {
   // For a runtime with a display. See Simulation::vary().
   frame_phase,  // Frames fall `amount` thousandths of their interval earlier.
   early_frame,  // A frame falls due before the callback that asked for it goes on.
+  late_frame,   // The display misses `amount` frames.
 };
-inline constexpr std::size_t variation_count = 10;
+inline constexpr std::size_t variation_count = 11;
 
 struct Departure {
   Variation what = Variation::pause;

@@ -64,7 +64,7 @@ export function requestAnimationFrame(callback: (time: number) => unknown): numb
   if (!wanted) {
     wanted = true;
     // An animation wants the very next tick, however long its own frame has taken.
-    clock.dueTick = (clock.renderingTick ?? tickAt(now())) + 1;
+    clock.dueTick = (clock.renderingTick ?? tickAt(now())) + 1 + schedule.framesMissed();
     const due = timeOf(clock.dueTick);
     if (schedule.lastsUntilFrame(due)) renderingTask.queue();
     else renderingTask.queueAt(due);

@@ -96,6 +96,9 @@ std::string cause_of(const Departure& departure, const Scene& scene) {
     case Variation::reorder: return "of the sockets that were ready, another went first";
     case Variation::frame_phase:
       return std::format("frames fell {}% of their interval earlier", departure.amount / 10.0);
+    case Variation::late_frame:
+      return std::format("the display missed {} frame{}", departure.amount,
+                         departure.amount == 1 ? "" : "s");
     case Variation::early_frame:
       return std::format("a frame fell due while {} was still running", scene.callback);
   }

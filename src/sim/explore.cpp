@@ -62,6 +62,7 @@ std::string in_words(const Departure& departure) {
     case Variation::reorder: return "ready sockets were served in another order";
     case Variation::frame_phase: return "frames fell at other moments";
     case Variation::early_frame: return "frame " + number + " fell due at once";
+    case Variation::late_frame: return "frame " + number + " came late";
   }
   return {};
 }

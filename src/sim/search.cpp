@@ -13,10 +13,13 @@ namespace {
 constexpr std::uint64_t shortest_delay = 50;
 constexpr std::uint64_t longest_blind_delay = 1'000'000;  // Longer ones need a time-out to aim at.
 constexpr std::uint64_t near_miss = 500;
+constexpr std::uint64_t most_frames_missed = 12;
 constexpr std::size_t most_departures = 200;
+// With more places than this, runs are better spent on many at once.
+constexpr std::size_t longest_sweep = 150;
 
 // By Variation. Delays have the widest choice of amounts, and so need the most tries.
-constexpr std::array<std::uint64_t, variation_count> weights{3, 4, 3, 1, 3, 2, 1, 2, 4, 3};
+constexpr std::array<std::uint64_t, variation_count> weights{3, 4, 3, 1, 3, 2, 1, 2, 4, 3, 3};
 
 std::uint64_t in_microseconds(Duration span) {
   const auto count = std::chrono::duration_cast<std::chrono::microseconds>(span).count();
@@ -47,7 +50,10 @@ void Search::set_delays(Duration budget, std::vector<Duration> timeouts) {
 }
 
 void Search::record(const Tally& tally) {
-  if (!usual_) usual_ = tally;
+  if (!usual_) {
+    usual_ = tally;
+    plan_sweep();
+  }
   orders_.insert(tally.order);
   for (std::size_t kind = 0; kind < variation_count; ++kind) {
     widest_.places[kind] = std::max(widest_.places[kind], tally.places[kind]);
@@ -56,32 +62,42 @@ void Search::record(const Tally& tally) {
 
 Schedule Search::next() {
   if (!usual_) return {.start = start_};
+  if (++drawn_ % 2 == 1 && !sweep_.empty()) {
+    Schedule schedule = draw(0, *usual_);
+    Departure departure = sweep_.back();
+    sweep_.pop_back();
+    departure.amount = is_a_delay(departure.what) ? budget_ : pick_amount(departure.what, 0);
+    schedule.departures = {departure};
+    return schedule;
+  }
   // Some places exist only once something else has gone otherwise.
-  Schedule schedule = draw(pick_count() - 1, below(3) == 0 ? widest_ : *usual_);
-  const auto what = pick_variation(*usual_);
-  if (!what) return schedule;
+  return draw(pick_count(), below(3) == 0 ? widest_ : *usual_);
+}
 
-  std::uint64_t left = budget_;
-  for (const Departure& other : schedule.departures)
-    left -= is_a_delay(other.what) ? other.amount : 0;
-  // A prime stride visits every place once, in no obvious order.
-  constexpr std::uint64_t stride = 2'147'483'659;
-  const auto kind = static_cast<std::size_t>(*what);
-  if (turns_[kind] == 0) turns_[kind] = below(1U << 20U);
-  const auto place = static_cast<std::uint32_t>(++turns_[kind] * stride % usual_->places[kind]);
-  schedule.departures.push_back({*what, place, pick_amount(*what, left)});
-  return schedule;
+void Search::plan_sweep() {
+  using enum Variation;
+  for (const Variation what : {slow_job, slow_return, slow_delivery, split, early_frame}) {
+    const std::uint32_t places = usual_->places[static_cast<std::size_t>(what)];
+    for (std::uint32_t place = 0; place < places; ++place) {
+      if (sweep_.size() == longest_sweep) return sweep_.clear();
+      sweep_.push_back({what, place, 0});
+      std::swap(sweep_.back(), sweep_[below(sweep_.size())]);
+    }
+  }
 }
 
 Schedule Search::draw(std::size_t count, const Tally& reach) {
   Schedule schedule{.seed = static_cast<std::uint32_t>(1 + below(1U << 20U)), .start = start_};
+  // Among many, the first few must not always use up the budget.
+  const std::uint64_t share = budget_ / of_any_magnitude(1, std::max<std::size_t>(count / 2, 1));
   std::uint64_t left = budget_;
   while (schedule.departures.size() < count) {
     const auto what = pick_variation(reach);
     if (!what) break;
     const auto place = below(reach.places[static_cast<std::size_t>(*what)]);
-    schedule.departures.push_back(
-        {*what, static_cast<std::uint32_t>(place), pick_amount(*what, left)});
+    const std::uint32_t amount = pick_amount(*what, std::min(share, left));
+    if (is_a_delay(*what)) left -= amount;
+    schedule.departures.push_back({*what, static_cast<std::uint32_t>(place), amount});
   }
   return schedule;
 }
@@ -90,10 +106,10 @@ Schedule Search::draw(std::size_t count, const Tally& reach) {
 std::size_t Search::pick_count() {
   const std::uint64_t places = std::accumulate(usual_->places.begin(), usual_->places.end(), 0ULL);
   const std::uint64_t dice = below(100);
-  if (dice < (places > 1000 ? 50 : 15)) {
-    return of_any_magnitude(4, std::clamp<std::uint64_t>(places / 8, 6, most_departures));
+  if (dice < std::clamp<std::uint64_t>(places / 5, 15, 85)) {
+    return of_any_magnitude(4, std::clamp<std::uint64_t>(places / 4, 6, most_departures));
   }
-  return dice < 60 ? 1 : dice < 85 ? 2 : 3;
+  return 1 + below(3);
 }
 
 std::optional<Variation> Search::pick_variation(const Tally& reach) {
@@ -101,14 +117,18 @@ std::optional<Variation> Search::pick_variation(const Tally& reach) {
   for (std::size_t kind = 0; kind < variation_count; ++kind) {
     shares[kind] = weights[kind] * static_cast<std::uint64_t>(4 * std::sqrt(reach.places[kind]));
   }
+  // Each reading of a clock is a place to pause, and few of them matter.
+  const std::uint64_t others = std::accumulate(shares.begin() + 1, shares.end(), 0ULL);
+  if (others > 0) shares.front() = std::min(shares.front(), others / 3);
   std::partial_sum(shares.begin(), shares.end(), shares.begin());
   if (shares.back() == 0) return std::nullopt;
   return static_cast<Variation>(std::ranges::upper_bound(shares, below(shares.back())) -
                                 shares.begin());
 }
 
-std::uint32_t Search::pick_amount(Variation what, std::uint64_t& budget) {
+std::uint32_t Search::pick_amount(Variation what, std::uint64_t budget) {
   if (what == Variation::frame_phase) return below(1000);
+  if (what == Variation::late_frame) return of_any_magnitude(1, most_frames_missed);
   if (what == Variation::split) return of_any_magnitude(1, 1U << 16U) - 1;
   if (what == Variation::reorder) return below(64);
   if (!is_a_delay(what)) return 0;
@@ -124,7 +144,6 @@ std::uint32_t Search::pick_amount(Variation what, std::uint64_t& budget) {
     delay = budget;
   }
   if (delay > budget) delay = of_any_magnitude(std::min(shortest_delay, budget), budget);
-  budget -= delay;
   return delay;
 }
 

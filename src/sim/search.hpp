@@ -8,8 +8,9 @@
 
 namespace gyre::sim {
 
-// Most races need one or two things to go otherwise than usual. So most schedules have few
-// departures, and every place has its turn as a first departure before any has a second.
+// Most races need just one thing to be late. So every other schedule belongs to a sweep, which
+// holds back each job and each delivery in turn for as long as it may. The rest are drawn at random,
+// with few departures for a short program and more for a long one.
 class Search {
  public:
   Search(std::uint32_t seed, std::chrono::seconds start) : random_(seed), start_(start) {}
@@ -31,8 +32,9 @@ class Search {
   std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
   std::uint64_t of_any_magnitude(std::uint64_t least, std::uint64_t most);
   std::optional<Variation> pick_variation(const Tally& reach);
-  std::uint32_t pick_amount(Variation what, std::uint64_t& budget);
+  std::uint32_t pick_amount(Variation what, std::uint64_t budget);
   std::size_t pick_count();
+  void plan_sweep();
 
   std::mt19937_64 random_;
   std::chrono::seconds start_;
@@ -40,7 +42,8 @@ class Search {
   std::vector<std::uint64_t> timeouts_;
   std::optional<Tally> usual_;
   Tally widest_;
-  std::array<std::uint64_t, variation_count> turns_{};
+  std::vector<Departure> sweep_;  // What is left of it, without amounts.
+  std::uint64_t drawn_ = 0;
   std::set<std::uint64_t> orders_;
 };
 

@@ -53,12 +53,17 @@ std::optional<int> attach_session(js::Runtime& runtime) {
   return std::to_underlying(session->duty());
 }
 
+std::uint32_t amount_of(Variation what, const js::Runtime& runtime) {
+  const Session* session = session_of(runtime);
+  return session != nullptr ? session->simulation().vary(what).value_or(0) : 0;
+}
+
 // How much of the first frame's interval has passed already, from 0 up to 1.
 double frame_phase(js::Runtime& runtime) {
-  const Session* session = session_of(runtime);
-  if (session == nullptr) return 0;
-  return session->simulation().vary(Variation::frame_phase).value_or(0) % 1000 / 1e3;
+  return amount_of(Variation::frame_phase, runtime) % 1000 / 1e3;
 }
+
+double frames_missed(js::Runtime& runtime) { return amount_of(Variation::late_frame, runtime); }
 
 // True if the schedule has the running callback last until a frame's time, on the page's clock.
 bool lasts_until_frame(js::Runtime& runtime, double time) {
@@ -78,6 +83,7 @@ void note_secure_random(js::Runtime& runtime) {
 void define_sim(js::Module& module) {
   module.function<&attach_session>("attach");
   module.function<&frame_phase>("framePhase");
+  module.function<&frames_missed>("framesMissed");
   module.function<&lasts_until_frame>("lastsUntilFrame");
   module.function<&note_secure_random>("noteSecureRandom");
 
