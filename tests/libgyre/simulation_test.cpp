@@ -156,6 +156,11 @@ TEST(Exploring, StopsALoopThatHangs) {
   EXPECT_EQ(replay(spins, failure.token).value(), false);
 }
 
+TEST(Replaying, ReadsATokenOfTheFirstFormat) {
+  // It is of another program, so to be refused as such it must have been understood.
+  EXPECT_EQ(outcome(replay(trusts_a_timer, "g1AZziwNkGqO8yAwAAAAIA0IYDN9Sh")), "EPROTO");
+}
+
 TEST(Replaying, RefusesATokenThatIsDamagedOrNotTheTests) {
   const std::string token = explore(trusts_a_timer).value().failure.value().token;
   for (std::size_t at = 2; at < token.size(); ++at) {

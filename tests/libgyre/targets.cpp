@@ -69,7 +69,8 @@ void narrow_filter() {
 
 const std::vector<Target>& targets() {
   static const std::vector<Target> all = [] {
-    std::vector<Target> made{{"epoll", BackendKind::epoll}, {"io_uring", BackendKind::io_uring}};
+    std::vector<Target> made;
+    for (const BackendKind kind : built_backends()) made.push_back({backend_name(kind), kind});
     made.push_back({.label = "virtual_time", .simulated = true});
     const char* given = std::getenv("GYRE_SEEDS");
     const auto seeds = given != nullptr ? std::strtoul(given, nullptr, 10) : usual_seeds;
