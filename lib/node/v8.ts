@@ -40,7 +40,7 @@ export default {
   getHeapStatistics: heap.getHeapStatistics,
   getHeapSpaceStatistics: heap.getHeapSpaceStatistics,
   getHeapCodeStatistics: heap.getHeapCodeStatistics,
-  getCppHeapStatistics: notBuilt('v8.getCppHeapStatistics'),
+  getCppHeapStatistics: heap.getCppHeapStatistics,
   setFlagsFromString,
   takeCoverage: coverage('v8.takeCoverage'),
   stopCoverage: coverage('v8.stopCoverage'),

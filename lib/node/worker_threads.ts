@@ -10,6 +10,7 @@ import * as engine from 'gyre:native/engine';
 import { isObject } from 'gyre:web/idl';
 
 const letters = lazy(() => import('gyre:internal/worker/letters'));
+const locking = lazy(() => import('gyre:web/locks'));
 const moving = lazy(() => import('gyre:internal/messaging/move'));
 const workers = lazy(() => import('gyre:internal/worker/worker'));
 
@@ -44,6 +45,7 @@ const members = {
 
 // Most programs that load this module only ask whether they are on the main thread.
 defineLazy(members, 'Worker', () => workers().Worker);
+defineLazy(members, 'locks', () => locking().locks);
 defineLazy(members, 'postMessageToThread', () => letters().postMessageToThread);
 
 export default members;

@@ -1,10 +1,11 @@
 // navigator: what the web's global says about the machine and the runtime.
-import { errors, notBuilt } from 'gyre:internal/errors';
+import { errors } from 'gyre:internal/errors';
 import { lazy, once } from 'gyre:internal/lazy';
 import { process } from 'gyre:internal/process/process';
 import { host } from 'gyre:web/host';
 import { defineInterface } from 'gyre:web/idl';
 
+const locking = lazy(() => import('gyre:web/locks'));
 const os = lazy(() => import('gyre:node/os'));
 
 const languages = once(() => Object.freeze([new Intl.Collator().resolvedOptions().locale]));
@@ -27,7 +28,7 @@ export class Navigator {
   }
 
   get locks(): object {
-    return { request: notBuilt('navigator.locks'), query: notBuilt('navigator.locks') };
+    return locking().locks;
   }
 
   /** Packages look for this name to learn that Node's modules are there. */

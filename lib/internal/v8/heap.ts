@@ -22,6 +22,16 @@ export function getHeapSpaceStatistics(): object[] {
     .map(([name, figures]) => ({ space_name: name, ...Object.fromEntries(figures) }));
 }
 
+export function getCppHeapStatistics(type = 'detailed'): object {
+  check.oneOf('type', type, ['brief', 'detailed']);
+  const [totals, spaces] = native.cppHeapStatistics(type === 'detailed');
+  return {
+    ...Object.fromEntries(totals),
+    space_statistics: spaces.map(([name, sizes]) => ({ name, ...Object.fromEntries(sizes) })),
+    detail_level: type,
+  };
+}
+
 export interface SnapshotOptions {
   exposeInternals?: boolean;
   exposeNumericValues?: boolean;

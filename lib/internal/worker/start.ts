@@ -95,7 +95,6 @@ export function runWorkerProgram(): void {
   } else if (kind === 'url') {
     entry().runMainURL(source);
   } else {
-    input().exposeBuiltins(globalThis);
     input().runText(source, EVAL_NAME);
   }
 }

@@ -1,6 +1,7 @@
 // gyre:native/v8: what node:v8 shows of the engine.
 #include "engine/module.hpp"
 
+#include <v8-cppgc.h>
 #include <v8-initialization.h>
 #include <v8-script.h>
 #include <v8-statistics.h>
@@ -32,6 +33,25 @@ Figures code_statistics(js::Runtime& runtime) {
           {"bytecode_and_metadata_size", code.bytecode_and_metadata_size()},
           {"external_script_source_size", code.external_script_source_size()},
           {"cpu_profiler_metadata_size", code.cpu_profiler_metadata_size()}};
+}
+
+// Committed, resident and used bytes.
+Figures sizes_of(const auto& part) {
+  return {{"committed_size_bytes", part.committed_size_bytes},
+          {"resident_size_bytes", part.resident_size_bytes},
+          {"used_size_bytes", part.used_size_bytes}};
+}
+
+// The heap of V8's own C++ objects, and its spaces.
+std::pair<Figures, std::vector<std::pair<std::string, Figures>>> cpp_heap_statistics(
+    js::Runtime& runtime, bool detailed) {
+  using Statistics = cppgc::HeapStatistics;
+  const Statistics heap = runtime.isolate()->GetCppHeap()->CollectStatistics(
+      detailed ? Statistics::kDetailed : Statistics::kBrief);
+  std::vector<std::pair<std::string, Figures>> spaces;
+  spaces.reserve(heap.space_stats.size());
+  for (const auto& space : heap.space_stats) spaces.emplace_back(space.name, sizes_of(space));
+  return {sizes_of(heap), std::move(spaces)};
 }
 
 std::expected<void, js::FileError> write_snapshot(js::Runtime& runtime, const std::string& path,
@@ -169,6 +189,7 @@ void define_v8(js::Module& module) {
   module.function<&probes::heap_statistics>("heapStatistics");
   module.function<&probes::space_statistics>("spaceStatistics");
   module.function<&code_statistics>("codeStatistics");
+  module.function<&cpp_heap_statistics>("cppHeapStatistics");
   module.function<&probes::snapshot_pieces>("snapshotPieces");
   module.function<&write_snapshot>("writeSnapshot");
   module.function<&LastSnapshot::arm>("armLastSnapshot");

@@ -54,11 +54,18 @@ const JOBS = {
     const send = () => socket.send('x', socket.address().port, '127.0.0.1');
     socket.on('listening', send).on('message', send);
   },
+  locks: async () => {
+    for (;;) await navigator.locks.request('name', () => new Promise(setImmediate));
+  },
   children: function again() {
     child_process.exec('true', again);
   },
   workers: () => new worker_threads.Worker('for (;;);', { eval: true }),
 };
+
+const MODULES = 'assert child_process dgram dns fs http net perf_hooks v8 vm worker_threads zlib';
+const PRELUDE = `for (const name of '${MODULES}'.split(' ')) globalThis[name] = require(name);
+  worker_threads.parentPort.postMessage(0);`;
 
 const openDescriptors = () => fs.readdirSync('/proc/self/fd').length;
 
@@ -67,14 +74,14 @@ test('terminate() ends any work, and leaves no descriptor behind', async (t) => 
   // The process keeps one descriptor from its first child on, and one from its first server on.
   await outcomeOf(
     startWorker(() => {
-      child_process.exec('true');
-      net.createServer().listen(0, '127.0.0.1').unref();
+      require('node:child_process').exec('true');
+      require('node:net').createServer().listen(0, '127.0.0.1').unref();
     }),
   );
   const before = openDescriptors();
   for (const [name, job] of Object.entries(JOBS)) {
     await t.test(name, async () => {
-      const worker = new Worker(`worker_threads.parentPort.postMessage(0); (${job})()`, { eval: true });
+      const worker = new Worker(`${PRELUDE} (${job})()`, { eval: true });
       const outcome = outcomeOf(worker);
       await once(worker, 'message');
       await sleep(random.integer(10, 40));

@@ -65,6 +65,9 @@ test('the spaces add up to the heap', () => {
   const { used_heap_size, heap_size_limit } = v8.getHeapStatistics();
   assert.ok(used > used_heap_size / 2 && used < heap_size_limit);
   assert.ok(v8.getHeapCodeStatistics().bytecode_and_metadata_size > 0);
+  const { space_statistics: spaces, used_size_bytes } = v8.getCppHeapStatistics();
+  assert.ok(spaces.length > 0);
+  assert.equal(spaces.reduce((sum, space) => sum + space.used_size_bytes, 0), used_size_bytes);
 });
 
 test('snapshots, queries and profiles see what the program does', (t) => {
