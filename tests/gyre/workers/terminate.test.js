@@ -8,6 +8,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
 const { makeRandom } = require('../../support/random.js');
 const { scratch } = require('../../support/scratch.js');
+const { authority, localhost } = require('../../support/tls.js');
 const { outcomeOf, startWorker } = require('../../support/workers.js');
 
 const JOBS = {
@@ -49,6 +50,19 @@ const JOBS = {
       http.get(`http://127.0.0.1:${server.address().port}`, (got) => got.resume().on('end', ask));
     }
   },
+  'HTTP/2 over TLS': () => {
+    const http2 = require('node:http2');
+    const { key, cert, ca } = worker_threads.workerData;
+    const server = http2.createSecureServer({ key, cert }, (_, response) => response.end('ok'));
+    server.listen(0, '127.0.0.1', () => {
+      const session = http2.connect(`https://127.0.0.1:${server.address().port}`, { ca });
+      const ask = () => session.request().resume().on('end', ask);
+      ask();
+    });
+  },
+  keys: async () => {
+    for (;;) structuredClone(await crypto.subtle.generateKey('Ed25519', true, ['sign']));
+  },
   datagrams: () => {
     const socket = dgram.createSocket('udp4').bind(0, '127.0.0.1');
     const send = () => socket.send('x', socket.address().port, '127.0.0.1');
@@ -78,10 +92,11 @@ test('terminate() ends any work, and leaves no descriptor behind', async (t) => 
       require('node:net').createServer().listen(0, '127.0.0.1').unref();
     }),
   );
+  const workerData = { ...localhost, ca: authority.cert };
   const before = openDescriptors();
   for (const [name, job] of Object.entries(JOBS)) {
     await t.test(name, async () => {
-      const worker = new Worker(`${PRELUDE} (${job})()`, { eval: true });
+      const worker = new Worker(`${PRELUDE} (${job})()`, { eval: true, workerData });
       const outcome = outcomeOf(worker);
       await once(worker, 'message');
       await sleep(random.integer(10, 40));
