@@ -22,6 +22,7 @@ export { trackRejection } from 'gyre:internal/rejections';
 export { settleRequest } from 'gyre:internal/request';
 export { formatStack } from 'gyre:internal/stack-trace';
 
+const consultant = lazy(() => import('gyre:internal/doctor/consultant'));
 const worker = lazy(() => import('gyre:internal/worker/start'));
 
 Object.defineProperty(Error, 'prepareStackTrace', {
@@ -33,6 +34,8 @@ Object.defineProperty(Error, 'prepareStackTrace', {
 export function start(): void {
   runStartActions();
   const id = threadId();
+  // As in src/native/doctor/consult.hpp.
+  if (id === -1) return consultant().answer();
   if (id !== 0) worker().becomeWorker(id);
   life.begin();
   if (id === 0) runMain();

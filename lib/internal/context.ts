@@ -1,4 +1,5 @@
 // What a callback inherits from the code that scheduled it, and who gets to watch.
+import { pulse, REQUEST, requestOf } from 'gyre:internal/doctor/pulse';
 import type { AnyFunction } from 'gyre:internal/check';
 import * as engine from 'gyre:native/engine';
 
@@ -74,6 +75,7 @@ function tellAfter(resource: Resource): void {
 /** Every callback runs between these two. The caller reads the context, to keep that monomorphic. */
 export function enter(resource: Resource, context: AsyncContext, callback: AnyFunction): void {
   setContext(context);
+  pulse[REQUEST] = requestOf(context);
   if (observation.active) tellBefore(resource, callback);
 }
 

@@ -1,4 +1,5 @@
 // The nextTick queue, and queueMicrotask beside it.
+import { pulse, TICKS } from 'gyre:internal/doctor/pulse';
 import * as check from 'gyre:internal/check';
 import {
   type AsyncContext,
@@ -77,6 +78,7 @@ export function runTicks(): void {
     setContext(ring[head + 2] as AsyncContext);
     ring[head] = ring[head + 1] = ring[head + 2] = undefined;
     queue.head = (head + SLOTS) & (ring.length - 1);
+    pulse[TICKS]++;
     if (args === undefined) callback();
     else if (args.length === 1) callback(args[0]);
     else if (args.length === 2) callback(args[0], args[1]);

@@ -25,6 +25,9 @@ constexpr Flag flags[] = {
     {"--list-backends", "", "print the back ends that work here", "", command_line_only},
     {"--pool", "lanes|shared", "a lane for each kind of job, or Node's one queue"},
 
+    {"--stall-ms", "N", "warn of every stall longer than this; 0 for none"},
+    {"--trace", "OUT", "write a trace that Perfetto opens"},
+    {"--metrics", "[HOST:]PORT", "serve Prometheus metrics, on loopback by default"},
     {"--json", "OUT", "write the report as JSON too", "", command_line_only, "doctor"},
     {"--html", "OUT", "write it as a self-contained page too", "", command_line_only, "doctor"},
 

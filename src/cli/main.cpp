@@ -14,6 +14,7 @@
 #include "explore/command.hpp"
 #include "gyre/loop.hpp"
 #include "gyre/pool.hpp"
+#include "native/doctor/monitor.hpp"
 #include "native/process/system.hpp"
 
 // What the packer made, placed by embedded.s.in.
@@ -92,6 +93,7 @@ int run(Launch launch) {
   js::Platform platform(**loop, pool);
   const js::Library library({gyre_archive_begin, gyre_archive_end});
   js::Engine engine{platform, pool, library, system::memory_limit()};
+  if (auto opened = doctor::Monitor::open(engine, launch); !opened) return refuse(opened.error());
   js::Runtime(engine, **loop, std::move(launch)).run();
 }
 

@@ -1,5 +1,6 @@
 // Each fs call is described once, by a function that checks its arguments and returns Work. This
 // file carries Work out, and makes the synchronous, callback and promise forms of a description.
+import { noteCallback } from 'gyre:internal/doctor/pulse';
 import * as check from 'gyre:internal/check';
 import { Request } from 'gyre:internal/request';
 import { nextTick } from 'gyre:internal/ticks';
@@ -249,6 +250,7 @@ export function callbackForm<T>(
     const work = describe(...args);
     const callback = check.func('cb', given) as Callback;
     runLater(work, 'FSREQCALLBACK', (error, value) => {
+      noteCallback(callback);
       if (error !== null || value === undefined) callback(error);
       else callback(null, value);
     });

@@ -1,4 +1,5 @@
 // Decides which of a server's listeners gets a request, or answers it without them.
+import { beginRequest } from 'gyre:internal/doctor/requests';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import { type Facts, HAS_EXPECT, HAS_HOST, majorOf, minorOf } from 'gyre:internal/http/head';
 import type { IncomingMessage, Received } from 'gyre:internal/http/incoming';
@@ -17,6 +18,8 @@ export interface Exchange {
   readonly response: ServerResponse;
   readonly state: Sending;
   next: Exchange | null;
+  /** By which the watchdog knows it. */
+  ticket: number;
   /** Only while a PerformanceObserver watches. */
   startTime?: number;
 }
@@ -43,6 +46,7 @@ export function admit(
   ordinal: number,
 ): void {
   const { request, response } = exchange;
+  exchange.ticket = beginRequest(request.method ?? '', request.url ?? '', server._events?.request);
   if (isObserved('http')) exchange.startTime = now();
   if (onStart.hasSubscribers) onStart.publish({ request, response, socket, server });
 

@@ -1,4 +1,5 @@
 // One connection of a server: its requests in order, whose responses take turns on the socket.
+import { endRequest, resumeRequest } from 'gyre:internal/doctor/requests';
 import { Buffer } from 'gyre:internal/buffer/buffer';
 import { admit, type Exchange, measureExchange } from 'gyre:internal/http/admission';
 import { connectionReset, httpErrors } from 'gyre:internal/http/errors';
@@ -88,6 +89,7 @@ export class Connection extends Reader implements Carrier, incoming.Source {
       this.onHalted(chunk);
       return;
     }
+    if (this.last?.request === this.incoming) resumeRequest(this.last.ticket);
     this.feed(chunk);
     if (!this.withinMessage) return;
     this.startedAt ||= now();
@@ -118,7 +120,7 @@ export class Connection extends Reader implements Carrier, incoming.Source {
     state.carrier = this;
     state.keepAlive = (facts & KEEPS_ALIVE) !== 0;
     state.keepAliveTerms = keepAliveTerms(server);
-    const exchange: Exchange = { request, received, response, state, next: null };
+    const exchange: Exchange = { request, received, response, state, next: null, ticket: 0 };
     if (this.last === null) {
       this.first = exchange;
       socket._httpMessage = response;
@@ -257,6 +259,7 @@ export class Connection extends Reader implements Carrier, incoming.Source {
     this.first = this.last = this.incoming = this.arriving = null;
     this.halt();
     for (let exchange = first; exchange !== null; exchange = exchange.next) {
+      endRequest(exchange.ticket);
       exchange.request.destroy(connectionReset('aborted'));
       incoming.abandon(exchange.request);
     }
@@ -290,6 +293,7 @@ function dumpUnread({ request, received }: Exchange): void {
 }
 
 function conclude(exchange: Exchange): void {
+  endRequest(exchange.ticket);
   announceClose(exchange.response, exchange.state);
   if (incoming.isUnnoticed(exchange.request, exchange.received)) exchange.received.dumped = true;
   else dumpUnread(exchange);

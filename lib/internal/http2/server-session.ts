@@ -1,4 +1,5 @@
 // A server's sessions.
+import { beginRequest, endRequest } from 'gyre:internal/doctor/requests';
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import type { EventEmitter } from 'gyre:internal/events/emitter';
@@ -25,6 +26,8 @@ const SERVER: Role = {
   isClient: false,
   accept(session, id, { headers, flags, raw }) {
     const stream = new ServerHttp2Stream(session, id, headers, (flags & END_STREAM) === 0);
+    const ticket = beginRequest(`${headers[':method']}`, `${headers[':path'] ?? ''}`, undefined);
+    if (ticket !== 0) stream.once('close', () => endRequest(ticket));
     if (serverChannels.start.hasSubscribers) serverChannels.start.publish({ stream, headers });
     session.session.emit('stream', stream, headers, flags, raw);
   },

@@ -27,7 +27,7 @@ function withAbsoluteSources(payload: Payload, base: string): Payload {
   return { ...payload, sources: payload.sources?.map(absolute), sourceRoot: '' };
 }
 
-function readMap(reference: string, url: string, text: string): SourceMap | undefined {
+export function readMap(reference: string, url: string, text: string): SourceMap | undefined {
   try {
     const inline = reference.startsWith('data:');
     const base = inline ? url : joinURL(reference, url);
@@ -40,7 +40,7 @@ function readMap(reference: string, url: string, text: string): SourceMap | unde
   }
 }
 
-function lastComment(text: string, key: string): string | undefined {
+export function lastComment(text: string, key: string): string | undefined {
   const at = text.lastIndexOf(`# ${key}=`);
   return at < 2 ? undefined : /^\/[/*]# \w+=([^\s'"`*]+)/.exec(text.slice(at - 2))?.[1];
 }

@@ -1,4 +1,5 @@
 // net.Server.
+import { noteClosed, noteListening } from 'gyre:internal/doctor/servers';
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
@@ -125,6 +126,7 @@ class Shape extends EventEmitter {
       this.once('close', handle ? callback : () => callback(netErrors.ERR_SERVER_NOT_RUNNING()));
     }
     this._handle = null;
+    noteClosed(this);
     handle?.close();
     let open = this._workers.length;
     if (open === 0) this._emitCloseIfDrained();
@@ -264,6 +266,7 @@ function serve(server: Shape, handle: ServerHandle, where: Endpoint): void {
   const family = where.address?.includes(':') && where.addressType === 4 ? 6 : where.addressType;
   server._connectionKey = `${family}:${where.address}:${where.port}`;
   if (server._unref) handle.unref();
+  noteListening(server, handle, where.address);
   if (listenEnded.hasSubscribers) listenEnded.publish({ server });
   nextTick(() => server._handle && server.emit('listening'));
 }

@@ -1,4 +1,5 @@
 // The stages of a process: taking in its command line, running out of work, and ending.
+import { startWatching } from 'gyre:internal/doctor/start';
 import { lazy } from 'gyre:internal/lazy';
 import { hasFlag, launch } from 'gyre:internal/options';
 import { handleUncaught } from 'gyre:internal/process/exceptions';
@@ -67,6 +68,7 @@ export function begin(): void {
     if (hasFlag('--env-file') || hasFlag('--env-file-if-exists')) envFiles().loadFromFlags();
   }
   for (const [name, value] of flags) FLAG_ACTIONS[name]?.(value);
+  startWatching();
   if (!process.noProcessWarnings && native.getVariable('NODE_NO_WARNINGS') !== '1') {
     process.on('warning', onWarning);
   }

@@ -1,4 +1,5 @@
 // Signals: their names, sending them, and delivering them as events of the process.
+import { claimSignal, setHeard } from 'gyre:native/doctor';
 import { created, currentContext, destroyed, type Resource } from 'gyre:internal/context';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
@@ -21,10 +22,13 @@ export function watchIfSignal(event: unknown): void {
   if (number === undefined || watches.has(event) || !thread.isMain) return;
   const resource: Resource = { asyncContext: currentContext() };
   const watch = native.watchSignal(resource, number, () => {
+    claimSignal(number);
     process.emit(event as string, event, number);
   });
   created(resource, 'SIGNALWRAP');
+  setHeard(number, true);
   watches.set(event, () => {
+    setHeard(number, false);
     native.unwatchSignal(watch);
     destroyed(resource);
   });

@@ -123,6 +123,14 @@ export function makeOutput(fd: number, kind: StdioKind): Output {
   });
 }
 
+export function diverted(stream: Output, fd: number, to: (fd: number, data: Uint8Array) => void): Output {
+  function write(chunk: Chunk['chunk'], encoding: string, done: Done): void {
+    to(fd, bytesOf({ chunk, encoding }));
+    done();
+  }
+  return Object.assign(stream, { _write: write, _writev: null });
+}
+
 export function writeIgnoringErrors(stream: Output, bytes: ArrayBuffer): void {
   stream.write(Buffer.from(bytes), (error) => {
     if (error) stream.once('error', () => {});

@@ -13,6 +13,21 @@ const NAMES = ['stdin', 'stdout', 'stderr'] as const;
 const made: (Input | Output | undefined)[] = [undefined, undefined, undefined];
 const kinds: (StdioKind | undefined)[] = [undefined, undefined, undefined];
 
+type Diversion = (fd: number, data: string | Uint8Array) => void;
+
+/** Takes all that the program writes through console, process.stdout and process.stderr. */
+let diversion: Diversion | undefined;
+
+export function divertOutput(to: Diversion): void {
+  diversion = to;
+}
+
+function makeStream(fd: number): Input | Output {
+  if (fd === 0) return streams().makeInput(fd, kindOf(fd));
+  const stream = streams().makeOutput(fd, kindOf(fd));
+  return diversion === undefined ? stream : streams().diverted(stream, fd, diversion);
+}
+
 function kindOf(fd: number): StdioKind {
   kinds[fd] ??= native.stdioKind(fd);
   return kinds[fd];
@@ -20,7 +35,7 @@ function kindOf(fd: number): StdioKind {
 
 const getters = NAMES.map((name, fd) => {
   function get(): Input | Output {
-    made[fd] ??= (fd === 0 ? streams().makeInput : streams().makeOutput)(fd, kindOf(fd));
+    made[fd] ??= makeStream(fd);
     return made[fd];
   }
   Object.defineProperty(process, name, { get, enumerable: true, configurable: true });
@@ -42,6 +57,10 @@ export function isDirect(fd: OutputDescriptor): boolean {
 /** False if the text must go through the stream, which is also what reports a failure. */
 export function writeDirect(fd: OutputDescriptor, text: string): boolean {
   if (!isDirect(fd)) return false;
+  if (diversion !== undefined) {
+    diversion(fd, text);
+    return true;
+  }
   let unsent: ArrayBuffer | undefined;
   try {
     unsent = native.writeText(fd, text, kindOf(fd) === 'pipe');

@@ -1,5 +1,6 @@
 // How chunks move through a reading side: in by push(), out by read() or 'data', and when the
 // source is asked for more. Programs depend on which tick each event comes in, so that is kept.
+import { noteCallback } from 'gyre:internal/doctor/pulse';
 import { Buffer } from 'gyre:internal/buffer/buffer';
 import { errors } from 'gyre:internal/errors';
 import { streamErrors } from 'gyre:internal/stream/errors';
@@ -274,6 +275,7 @@ function end(stream: MaybeDuplex, state: ReadableState): void {
   // An unshift() since endSoon() puts the end off.
   if (state.length > 0 || state.flags & (ERRORED | CLOSE_EMITTED | END_EMITTED)) return;
   state.flags |= END_EMITTED;
+  noteCallback(stream._events?.end);
   stream.emit('end');
   if (stream.allowHalfOpen === false && stream.writable) {
     nextTick(endOtherSide, stream);

@@ -1,4 +1,5 @@
 // setImmediate: the queue of the check phase.
+import { IMMEDIATES, noteCallback, pulse } from 'gyre:internal/doctor/pulse';
 import * as check from 'gyre:internal/check';
 import {
   type AsyncContext,
@@ -29,6 +30,7 @@ const queue = {
 };
 
 function tellLoop(): void {
+  pulse[IMMEDIATES] = queue.referenced;
   const wanted = queue.first !== null;
   const holding = queue.referenced > 0;
   if (queue.inBatch || (wanted === queue.wanted && holding === queue.holding)) return;
@@ -90,6 +92,7 @@ function setReferenced(immediate: Immediate, referenced: boolean): void {
 function run(immediate: Immediate, callback: Callback): void {
   immediate._destroyed = true;
   setReferenced(immediate, false);
+  noteCallback(callback);
   enter(immediate, immediate.asyncContext, callback);
   try {
     if (immediate._argv === undefined) immediate._onImmediate?.();

@@ -1,4 +1,5 @@
 // setTimeout and setInterval. All of them share one timer of the loop.
+import { nextTimer, noteCallback } from 'gyre:internal/doctor/pulse';
 import * as check from 'gyre:internal/check';
 import {
   type AsyncContext,
@@ -100,7 +101,7 @@ export class Timeout implements Resource, lists.Link {
       if (this.state & NUMBERED) byId.set(`${ids.get(this)}`, this);
       created(this, 'Timeout');
     }
-    lists.unlink(this);
+    withdraw(this);
     schedule(this, native.now());
     return this;
   }
@@ -160,7 +161,15 @@ function schedule(timer: Timeout, now: number): void {
   const duration = timer._idleTimeout | 0;
   const deadline = start + duration;
   lists.append(timer, duration, deadline);
+  if (deadline < nextTimer[0]) nextTimer[0] = deadline;
   if (deadline < loop.armedFor) arm(deadline, LEAST_SLACK);
+}
+
+/** Takes it out of its list, and tells the watchdog which is next. */
+function withdraw(timer: Timeout): void {
+  lists.unlink(timer);
+  const list = lists.earliest();
+  nextTimer[0] = list === undefined ? Infinity : startOf(list._idleNext as Timeout) + list.duration;
 }
 
 function arm(deadline: number, slack: number): void {
@@ -178,13 +187,14 @@ function finish(timer: Timeout): void {
 }
 
 function fire(timer: Timeout): void {
-  lists.unlink(timer);
+  withdraw(timer);
   const callback = timer._onTimeout;
   if (!callback) {
     finish(timer);
     return;
   }
   const began = timer._repeat === null ? 0 : native.now();
+  noteCallback(callback);
   enter(timer, timer.asyncContext, callback);
   try {
     if (timer._timerArgs === undefined) timer._onTimeout?.();
@@ -251,7 +261,7 @@ export function clearTimeout(handle: unknown): void {
   if (!(timer instanceof Timeout)) return;
   timer._onTimeout = null;
   timer._idleTimeout = -1;
-  lists.unlink(timer);
+  withdraw(timer);
   finish(timer);
 }
 

@@ -1,0 +1,21 @@
+// What a host can add to the doctor's report, the timeline and the trace.
+import type { Section } from 'gyre:internal/doctor/records';
+import * as native from 'gyre:native/doctor';
+
+/** Set before any of the program runs. */
+export const duties = { diagnoses: false, explains: false, traces: false };
+
+export const sections: (() => Section)[] = [];
+
+/** `make` is called when the run ends, unless JavaScript is stuck then. */
+export function addSection(make: () => Section): void {
+  sections.push(make);
+}
+
+/** A line of the timeline and a moment in the trace. Lines that read alike are folded. */
+export function mark(name: string, text = name): void {
+  if (duties.explains) native.explainCallback(0, text);
+  if (!duties.traces) return;
+  native.beginSpan(name, 'mark', text, undefined);
+  native.endSpan();
+}
