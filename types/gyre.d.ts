@@ -17,6 +17,10 @@ declare module 'gyre:loop' {
   /** Sets how many of a lane's jobs may run at once, from 1 to 1024. */
   export function resizeLane(name: 'fs' | 'dns' | 'crypto' | 'compress', threads: number): void;
 
-  const loop: { events: typeof events; statistics: typeof statistics; resizeLane: typeof resizeLane };
+  const loop: {
+    events: typeof events;
+    statistics: typeof statistics;
+    resizeLane: typeof resizeLane;
+  };
   export default loop;
 }

@@ -17,7 +17,8 @@ struct ThreadFigures {
 // In the text exposition format. `pool` may be null.
 std::string prometheus_text(std::span<const ThreadFigures> loops, const Pool* pool);
 
-// Answers GET /metrics. It takes 64 clients at once, a head of 8 KiB from each, and gives each 10 s.
+// Answers GET /metrics. It takes 64 clients at once, a head of 8 KiB from each, and gives each 10
+// s.
 class MetricsServer {
  public:
   // Runs on the server's thread.

@@ -14,8 +14,8 @@ namespace gyre {
 
 class Tracer;
 
-// One file, which the loops of any number of threads may share. Events go to it in batches of 64 KiB,
-// and it is whole JSON after each, so a process that is killed loses only its latest.
+// One file, which the loops of any number of threads may share. Events go to it in batches of 64
+// KiB, and it is whole JSON after each, so a process that is killed loses only its latest.
 class Trace {
  public:
   static constexpr std::uint64_t default_limit = std::uint64_t{512} << 20U;

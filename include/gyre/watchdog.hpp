@@ -47,9 +47,9 @@ struct Stall {
   Duration length{};  // So far, less any suspension of the process. For a lane, the longest wait.
   Phase phase = Phase::none;
   std::string lane;
-  std::string cause;    // What the callback is doing, if known: "a regular expression".
-  std::string request;  // What it is serving, if known: "GET /report".
-  Stack stack;          // For a lane, where its work was queued.
+  std::string cause;              // What the callback is doing, if known: "a regular expression".
+  std::string request;            // What it is serving, if known: "GET /report".
+  Stack stack;                    // For a lane, where its work was queued.
   bool stack_is_partial = false;  // It only names the callback, and not the place within it.
   std::vector<std::string> waiting;
   std::string remedy;

@@ -35,7 +35,10 @@ export function start(): void {
   runStartActions();
   const id = threadId();
   // As in src/native/doctor/consult.hpp.
-  if (id === -1) return consultant().answer();
+  if (id === -1) {
+    consultant().answer();
+    return;
+  }
   if (id !== 0) worker().becomeWorker(id);
   life.begin();
   if (id === 0) runMain();

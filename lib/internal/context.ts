@@ -1,6 +1,7 @@
 // What a callback inherits from the code that scheduled it, and who gets to watch.
-import { pulse, REQUEST, requestOf } from 'gyre:internal/doctor/pulse';
+
 import type { AnyFunction } from 'gyre:internal/check';
+import { pulse, REQUEST, requestOf } from 'gyre:internal/doctor/pulse';
 import * as engine from 'gyre:native/engine';
 
 /** The stores of every AsyncLocalStorage. V8 carries it through promises by itself. */

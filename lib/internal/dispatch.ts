@@ -1,6 +1,7 @@
 // The point that every callback from the loop passes, and the drain that follows it.
-import { BEAT, CALLBACK, DRAINING, pulse } from 'gyre:internal/doctor/pulse';
+
 import { enter, leave, type Resource } from 'gyre:internal/context';
+import { BEAT, CALLBACK, DRAINING, pulse } from 'gyre:internal/doctor/pulse';
 import { reportRejections } from 'gyre:internal/rejections';
 import { hasTicks, runTicks } from 'gyre:internal/ticks';
 import { runMicrotasks } from 'gyre:native/engine';

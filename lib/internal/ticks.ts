@@ -1,5 +1,5 @@
 // The nextTick queue, and queueMicrotask beside it.
-import { pulse, TICKS } from 'gyre:internal/doctor/pulse';
+
 import * as check from 'gyre:internal/check';
 import {
   type AsyncContext,
@@ -12,7 +12,9 @@ import {
   type Resource,
   setContext,
 } from 'gyre:internal/context';
+import { ASKED, pulse, TICKS } from 'gyre:internal/doctor/pulse';
 import { reportUncaught } from 'gyre:internal/uncaught';
+import { takeStack } from 'gyre:native/doctor';
 import * as engine from 'gyre:native/engine';
 
 type Callback = (...args: unknown[]) => unknown;
@@ -56,6 +58,7 @@ export function nextTick<Args extends unknown[]>(
 ): void {
   if (typeof callback !== 'function') check.func('callback', callback);
   if (queue.closed) return;
+  if (pulse[ASKED] !== 0) takeStack();
   const run = observation.active ? observed('TickObject', callback as Callback) : callback;
   const { ring, tail } = queue;
   ring[tail] = run;

@@ -180,9 +180,9 @@ void Tracer::on_complete(const JobRecord& job) {
   const Instant ended = std::min(now, began + job.ran);
   // Counting so is a little off, and a viewer drops a span that overlaps the one before.
   if (ended >= latest->second) began = std::max(began, std::exchange(latest->second, ended));
-  add_span(track, began, ended,
-           span_fields(job.lane.name(), "pool",
-                       "\"waitedMs\":" + decimal(milliseconds(job.waited), 3)));
+  add_span(
+      track, began, ended,
+      span_fields(job.lane.name(), "pool", "\"waitedMs\":" + decimal(milliseconds(job.waited), 3)));
   add_arrow(track_, submitted.mapped(), track, began);
   finished_job_ = {track, began + (ended - began) / 2};
 }

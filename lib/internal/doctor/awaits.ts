@@ -48,7 +48,12 @@ export function watchAwaits(): void {
 
 /** The program's before its packages', and otherwise the innermost first. */
 export function pendingAwaits(): Frame[] {
-  const frames = new Map(pending.values().map(frameOfSite).map((frame) => [frameText(frame), frame]));
+  const frames = new Map(
+    pending
+      .values()
+      .map(frameOfSite)
+      .map((frame) => [frameText(frame), frame]),
+  );
   const inPackage = ({ file }: Frame): number => Number(file.includes('/node_modules/'));
   return [...frames.values()].sort((a, b) => inPackage(a) - inPackage(b)).slice(0, MOST_LISTED);
 }

@@ -26,7 +26,8 @@ const UNPRINTABLE = /[<\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 function report(run: Run, jsonPath: string, pagePath: string): void {
   const { report, sections } = reports().reportOf(run);
   const whole = { ...report, ...Object.fromEntries(sections.map(({ key, data }) => [key, data])) };
-  const escaped = (text: string): string => `\\u${text.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const escaped = (text: string): string =>
+    `\\u${text.charCodeAt(0).toString(16).padStart(4, '0')}`;
   save(jsonPath, () => `${JSON.stringify(whole, null, 2).replace(UNPRINTABLE, escaped)}\n`);
   save(pagePath, () => pages().pageOf(report, sections));
   native.printReport(texts().textOf(report, sections, run.color));

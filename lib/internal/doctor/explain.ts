@@ -14,7 +14,8 @@ import { callSites } from 'gyre:internal/stack-trace';
 import * as native from 'gyre:native/doctor';
 
 /** These are opened once, and call back whenever something happens to them. */
-const LASTING = /^(TCP|PIPE|TTY|TLS|UDP|PROCESS|SIGNAL|FSEVENT)(SERVER)?WRAP$|^(MESSAGEPORT|WORKER)$/;
+const LASTING =
+  /^(TCP|PIPE|TTY|TLS|UDP|PROCESS|SIGNAL|FSEVENT)(SERVER)?WRAP$|^(MESSAGEPORT|WORKER)$/;
 
 const types = new WeakMap<Resource, string>();
 const reactions = new WeakMap<Promise<unknown>, { site: CallSite; isAwait: boolean }>();

@@ -76,7 +76,8 @@ export function listHolders(): Holder[] {
     type === 'TCPSocketWrap' ? 'connections' : 'others',
   );
   const addHandles = (list: typeof handles): void => {
-    for (const [type, handle] of list) add(type, () => [describeHandle(type, handle), stackOf(handle)]);
+    for (const [type, handle] of list)
+      add(type, () => [describeHandle(type, handle), stackOf(handle)]);
   };
   addHandles(others);
   for (const timer of referencedTimers()) {

@@ -35,7 +35,8 @@ function linesOf(path: string): string[] | undefined {
 
 function loadMap(file: string): SourceMap | undefined {
   const path = pathOf(file);
-  const reference = native.sourceMapUrl(file) ?? lastComment(textOf(path) ?? '', 'sourceMappingURL');
+  const reference =
+    native.sourceMapUrl(file) ?? lastComment(textOf(path) ?? '', 'sourceMappingURL');
   if (reference === undefined) return undefined;
   const map = readMap(reference, path.startsWith('/') ? toURL(path) : file, '');
   const { sources = [], sourcesContent } = map?.payload ?? {};

@@ -3,7 +3,7 @@
 import type { AnyFunction } from 'gyre:internal/check';
 import * as native from 'gyre:native/doctor';
 
-export const pulse = new Int32Array(7);
+export const pulse = new Int32Array(8);
 
 /** Counts the loop's callbacks, each with the drain that follows it. */
 export const BEAT = 0;
@@ -19,6 +19,8 @@ export const REQUEST = 4;
 export const IMMEDIATES = 5;
 /** The watchdog writes this one: 1 while it would warn of a long callback. */
 export const ARMED = 6;
+/** And this: 1 while it wants to know who calls nextTick(). */
+export const ASKED = 7;
 
 /** A deadline of a timer that has yet to fire, and nearly always the earliest. */
 export const nextTimer = new Float64Array([Infinity]);

@@ -89,7 +89,8 @@ function lagChart({ name, lag, lagHistory, elapsedMs }: Thread, thresholdMs: num
   const { width, height, left, top, bottom, right } = CHART;
   const { stepMs, worstMs } = lagHistory;
   const ceiling = roundUp(Math.max(lag.max, 10));
-  const x = (ms: number): string => (left + Math.min(1, ms / elapsedMs) * (width - left - right)).toFixed(1);
+  const x = (ms: number): string =>
+    (left + Math.min(1, ms / elapsedMs) * (width - left - right)).toFixed(1);
   const y = (ms: number): string => (top + (1 - ms / ceiling) * (height - top - bottom)).toFixed(1);
   const area = (stalled: boolean): string =>
     worstMs
@@ -103,8 +104,12 @@ function lagChart({ name, lag, lagHistory, elapsedMs }: Thread, thresholdMs: num
 <text x="${left - 6}" y="${y(ms)}" dy="4" text-anchor="end">${durationText(ms)}</text>`,
   );
   const gap = roundUp(Math.max(elapsedMs, 1) / 8);
-  const times = Array.from({ length: Math.ceil((0.97 * elapsedMs) / gap) }, (_, at) => at * gap).map(
-    (ms) => html`<text x="${x(ms)}" y="${height - 4}" text-anchor="middle">${durationText(ms)}</text>`,
+  const times = Array.from(
+    { length: Math.ceil((0.97 * elapsedMs) / gap) },
+    (_, at) => at * gap,
+  ).map(
+    (ms) =>
+      html`<text x="${x(ms)}" y="${height - 4}" text-anchor="middle">${durationText(ms)}</text>`,
   );
   return html`<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="Lag of ${name} over time">
 ${levels}${times}<path class="calm" d="${area(false)}"/><path class="stalled" d="${area(true)}"/></svg>`;
@@ -138,7 +143,10 @@ export function pageOf(report: Report, sections: Section[]): string {
   const program = fileText(report.program);
   const charts = threads
     .slice(0, MOST_CHARTS)
-    .map((thread) => [threads.length > 1 ? html`<small>${thread.name}</small>` : '', lagChart(thread, thresholdMs)]);
+    .map((thread) => [
+      threads.length > 1 ? html`<small>${thread.name}</small>` : '',
+      lagChart(thread, thresholdMs),
+    ]);
   const lanes = words.laneTable(report);
   const extras = sections.map(
     ({ title, rows }) =>

@@ -15,7 +15,9 @@ type Paint = (style: keyof typeof STYLES, text: string) => string;
 function table(rows: string[][], paint: Paint): string[] {
   const widths = rows[0].map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)));
   const [header, ...body] = rows.map((row) =>
-    row.map((cell, at) => (at === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[at]))).join('   '),
+    row
+      .map((cell, at) => (at === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[at])))
+      .join('   '),
   );
   return body.length > 0 ? [paint('bold', header), ...body] : [];
 }
@@ -49,12 +51,25 @@ export function textOf(report: Report, sections: Section[], color: boolean): str
     .phaseShares(threads[0])
     .map(([name, ms, share]) => [name, durationText(ms), `${Math.round(share * 100)}%`]);
   const blocks = [
-    [`gyre doctor: ${fileText(report.program)} ${words.summaryOf(report)}`, paint('bold', report.verdict)],
-    ...findings.slice(0, MOST_FINDINGS).map((finding, index) => findingLines(finding, index, paint)),
+    [
+      `gyre doctor: ${fileText(report.program)} ${words.summaryOf(report)}`,
+      paint('bold', report.verdict),
+    ],
+    ...findings
+      .slice(0, MOST_FINDINGS)
+      .map((finding, index) => findingLines(finding, index, paint)),
     unlisted > 0 ? [`… and ${unlisted} shorter, which --json and --html list.`] : [],
     list('Awaits that were still pending', pendingAwaits.map(frameText)),
     list('What held the loop open', holders?.map(holderText) ?? [words.STUCK]),
-    ...sections.map(({ title, rows }) => list(printable(title), table(rows.map((row) => row.map(printable)), paint))),
+    ...sections.map(({ title, rows }) =>
+      list(
+        printable(title),
+        table(
+          rows.map((row) => row.map(printable)),
+          paint,
+        ),
+      ),
+    ),
     table(words.lagTable(threads.slice(0, MOST_THREADS)), paint),
     table([['Phase', 'time', 'share'], ...phases], paint),
     table(words.laneTable(report), paint),

@@ -66,7 +66,9 @@ function verdictOf({ findings, pendingAwaits, thresholdMs }: Omit<Report, 'verdi
 }
 
 export function reportOf(run: Run): { report: Report; sections: Section[] } {
-  const threads = run.threads.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+  const threads = run.threads.toSorted((a, b) =>
+    a.name.localeCompare(b.name, 'en', { numeric: true }),
+  );
   const { drained, holders, pendingAwaits = [], sections = [] } = threads[0].statement;
   const signal = run.signal === SIGINT ? 'SIGINT' : 'SIGTERM';
   const facts = {
@@ -75,7 +77,11 @@ export function reportOf(run: Run): { report: Report; sections: Section[] } {
     endedBy: run.signal !== 0 ? signal : drained ? 'drain' : 'exit',
     thresholdMs: run.thresholdMs,
     findings: findingsOf(run),
-    threads: threads.map(({ name, figures, history }) => ({ name, ...figures, lagHistory: history })),
+    threads: threads.map(({ name, figures, history }) => ({
+      name,
+      ...figures,
+      lagHistory: history,
+    })),
     lanes: run.lanes,
     holders: holders ?? null,
     pendingAwaits,
@@ -90,16 +96,25 @@ function printableWhole(text: string): string {
 }
 
 export function summaryOf({ threads: [main], endedBy }: Report): string {
-  const ending = { drain: 'ran out of work', exit: 'exited', SIGINT: 'was interrupted', SIGTERM: 'was terminated' }[endedBy];
+  const ending = {
+    drain: 'ran out of work',
+    exit: 'exited',
+    SIGINT: 'was interrupted',
+    SIGTERM: 'was terminated',
+  }[endedBy];
+  const iterations = `${main.iterations} iteration${main.iterations === 1 ? '' : 's'}`;
   const busy = `${Math.round(main.utilization * 100)}% busy`;
-  return `${ending} after ${durationText(main.elapsedMs)}, ${busy}, in ${main.iterations} iterations`;
+  return `${ending} after ${durationText(main.elapsedMs)}, ${busy}, in ${iterations}`;
 }
 
 /** In the tables, the first row is the header. */
 export function lagTable(threads: Thread[]): string[][] {
   return [
     ['Lag', 'p50', 'p90', 'p99', 'max'],
-    ...threads.map(({ name, lag }) => [name, ...[lag.p50, lag.p90, lag.p99, lag.max].map(durationText)]),
+    ...threads.map(({ name, lag }) => [
+      name,
+      ...[lag.p50, lag.p90, lag.p99, lag.max].map(durationText),
+    ]),
   ];
 }
 
@@ -111,14 +126,18 @@ export function phaseShares({ phases, asleepMs, elapsedMs }: Thread): [string, n
 }
 
 export function laneTable({ lanes }: Report): string[][] {
-  const used = lanes.filter((lane) => lane.name !== 'v8' && lane.completed + lane.inlined + lane.queued + lane.running > 0);
+  const used = lanes.filter(
+    (lane) => lane.name !== 'v8' && lane.completed + lane.inlined + lane.queued + lane.running > 0,
+  );
   return [
     ['Lane', 'threads', 'jobs', 'mean wait', 'longest wait', 'mean run', 'all runs'],
     ...used.map(({ name, size, completed, inlined, waitMs, longestWaitMs, runMs }) => [
       name,
       `${size}`,
       `${completed + inlined}`,
-      ...[waitMs / (completed || 1), longestWaitMs, runMs / (completed || 1), runMs].map(durationText),
+      ...[waitMs / (completed || 1), longestWaitMs, runMs / (completed || 1), runMs].map(
+        durationText,
+      ),
     ]),
   ];
 }

@@ -1,7 +1,8 @@
 // Each fs call is described once, by a function that checks its arguments and returns Work. This
 // file carries Work out, and makes the synchronous, callback and promise forms of a description.
-import { noteCallback } from 'gyre:internal/doctor/pulse';
+
 import * as check from 'gyre:internal/check';
+import { noteCallback } from 'gyre:internal/doctor/pulse';
 import { Request } from 'gyre:internal/request';
 import { nextTick } from 'gyre:internal/ticks';
 import * as native from 'gyre:native/fs';

@@ -1,6 +1,7 @@
 // Decides which of a server's listeners gets a request, or answers it without them.
-import { beginRequest } from 'gyre:internal/doctor/requests';
+
 import { channel } from 'gyre:internal/diagnostics/channel';
+import { beginRequest } from 'gyre:internal/doctor/requests';
 import { type Facts, HAS_EXPECT, HAS_HOST, majorOf, minorOf } from 'gyre:internal/http/head';
 import type { IncomingMessage, Received } from 'gyre:internal/http/incoming';
 import type { ServerResponse } from 'gyre:internal/http/response';

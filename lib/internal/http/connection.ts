@@ -1,6 +1,7 @@
 // One connection of a server: its requests in order, whose responses take turns on the socket.
-import { endRequest, resumeRequest } from 'gyre:internal/doctor/requests';
+
 import { Buffer } from 'gyre:internal/buffer/buffer';
+import { endRequest, resumeRequest } from 'gyre:internal/doctor/requests';
 import { admit, type Exchange, measureExchange } from 'gyre:internal/http/admission';
 import { connectionReset, httpErrors } from 'gyre:internal/http/errors';
 import { type Facts, KEEPS_ALIVE, methodOf, UPGRADES } from 'gyre:internal/http/head';

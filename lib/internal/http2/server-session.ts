@@ -1,6 +1,7 @@
 // A server's sessions.
-import { beginRequest, endRequest } from 'gyre:internal/doctor/requests';
+
 import * as check from 'gyre:internal/check';
+import { beginRequest, endRequest } from 'gyre:internal/doctor/requests';
 import { errors } from 'gyre:internal/errors';
 import type { EventEmitter } from 'gyre:internal/events/emitter';
 import { httpErrors } from 'gyre:internal/http/errors';

@@ -1,8 +1,9 @@
 // net.Server.
-import { noteClosed, noteListening } from 'gyre:internal/doctor/servers';
+
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
+import { noteClosed, noteListening } from 'gyre:internal/doctor/servers';
 import { errors } from 'gyre:internal/errors';
 import {
   captureRejectionSymbol,

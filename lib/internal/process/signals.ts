@@ -1,9 +1,10 @@
 // Signals: their names, sending them, and delivering them as events of the process.
-import { claimSignal, setHeard } from 'gyre:native/doctor';
+
 import { created, currentContext, destroyed, type Resource } from 'gyre:internal/context';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { process, thread } from 'gyre:internal/process/object';
+import { claimSignal, setHeard } from 'gyre:native/doctor';
 import * as native from 'gyre:native/process';
 
 const systemErrors = lazy(() => import('gyre:internal/util/system-errors'));

@@ -123,7 +123,11 @@ export function makeOutput(fd: number, kind: StdioKind): Output {
   });
 }
 
-export function diverted(stream: Output, fd: number, to: (fd: number, data: Uint8Array) => void): Output {
+export function diverted(
+  stream: Output,
+  fd: number,
+  to: (fd: number, data: Uint8Array) => void,
+): Output {
   function write(chunk: Chunk['chunk'], encoding: string, done: Done): void {
     to(fd, bytesOf({ chunk, encoding }));
     done();

@@ -1,7 +1,8 @@
 // How chunks move through a reading side: in by push(), out by read() or 'data', and when the
 // source is asked for more. Programs depend on which tick each event comes in, so that is kept.
-import { noteCallback } from 'gyre:internal/doctor/pulse';
+
 import { Buffer } from 'gyre:internal/buffer/buffer';
+import { noteCallback } from 'gyre:internal/doctor/pulse';
 import { errors } from 'gyre:internal/errors';
 import { streamErrors } from 'gyre:internal/stream/errors';
 import { fail } from 'gyre:internal/stream/lifecycle';

@@ -1,5 +1,5 @@
 // setImmediate: the queue of the check phase.
-import { IMMEDIATES, noteCallback, pulse } from 'gyre:internal/doctor/pulse';
+
 import * as check from 'gyre:internal/check';
 import {
   type AsyncContext,
@@ -11,6 +11,7 @@ import {
   type Resource,
 } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
+import { IMMEDIATES, noteCallback, pulse } from 'gyre:internal/doctor/pulse';
 import { lazy, onStart } from 'gyre:internal/lazy';
 import * as native from 'gyre:native/timers';
 

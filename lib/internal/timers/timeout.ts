@@ -1,5 +1,5 @@
 // setTimeout and setInterval. All of them share one timer of the loop.
-import { nextTimer, noteCallback } from 'gyre:internal/doctor/pulse';
+
 import * as check from 'gyre:internal/check';
 import {
   type AsyncContext,
@@ -11,6 +11,7 @@ import {
   type Resource,
 } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
+import { nextTimer, noteCallback } from 'gyre:internal/doctor/pulse';
 import { lazy, onStart } from 'gyre:internal/lazy';
 import * as lists from 'gyre:internal/timers/lists';
 import * as native from 'gyre:native/timers';

@@ -39,7 +39,9 @@ void set_answer(Stack stack) {
 }
 
 Stack original_stack(js::Engine& engine, Stack stack) {
-  const auto is_mapped = [](const StackFrame& frame) { return source_map_url(frame.file).has_value(); };
+  const auto is_mapped = [](const StackFrame& frame) {
+    return source_map_url(frame.file).has_value();
+  };
   if (std::ranges::none_of(stack, is_mapped)) return stack;
   auto original = consult(engine, {"map", stack_json(stack)});
   return original && !original->empty() ? std::move(*original) : stack;

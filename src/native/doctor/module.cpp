@@ -61,6 +61,7 @@ void define_doctor(js::Module& module) {
   module.function<&Watch::set_servers>("setServers");
   module.function<&Watch::set_requests>("setRequests");
   module.function<&Watch::identify>("identify");
+  module.function<&Watch::take_stack>("takeStack");
   module.function<&Watch::set_statement>("setStatement");
   module.function<&set_heard>("setHeard");
   module.function<&claim_arrival>("claimSignal");

@@ -92,10 +92,12 @@ Opened Monitor::open_outputs(const Launch& launch) {
     report_paths_.push_back(path.empty() ? "" : std::filesystem::absolute(path, ignored).string());
     if (path.empty()) continue;
     std::FILE* file = std::fopen(path.c_str(), "ae");
-    if (file == nullptr) return cannot("write " + printable(path), Error::from_errno(errno, "open"));
+    if (file == nullptr)
+      return cannot("write " + printable(path), Error::from_errno(errno, "open"));
     std::fclose(file);
   }
-  program_ = launch.flag("--eval") || launch.arguments.empty() ? "[eval]" : launch.arguments.front();
+  program_ =
+      launch.flag("--eval") || launch.arguments.empty() ? "[eval]" : launch.arguments.front();
   if (const auto path = own_flag(launch, "--trace", "GYRE_TRACE_TAKEN")) {
     auto opened = Trace::open(*path);
     if (!opened) return cannot("write " + printable(*path), opened.error());
@@ -258,7 +260,8 @@ void Monitor::conclude() {
       ",\"threads\":" + json_array(std::vector(summaries_.begin(), summaries_.end())) + "}";
   lock.unlock();
   const auto reported = consult(engine_, {"report", run, report_paths_[0], report_paths_[1]});
-  if (!reported) print_notice("gyre: " + cannot("make the report", reported.error()).error() + "\n");
+  if (!reported)
+    print_notice("gyre: " + cannot("make the report", reported.error()).error() + "\n");
 }
 
 }  // namespace gyre::doctor

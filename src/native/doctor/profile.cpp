@@ -51,16 +51,20 @@ int keep_heaviest(Paths& paths, std::size_t depth, auto key_of) {
   std::erase_if(paths, [depth](const auto& path) { return path.first.size() <= depth; });
   std::map<StackFrame, int> weights;
   for (const auto& [path, samples] : paths) weights[key_of(path[depth])] += samples;
-  const auto heaviest = std::ranges::max_element(weights, {}, &decltype(weights)::value_type::second);
+  const auto heaviest =
+      std::ranges::max_element(weights, {}, &decltype(weights)::value_type::second);
   if (heaviest == weights.end()) return 0;
-  std::erase_if(paths, [&](const auto& path) { return key_of(path.first[depth]) != heaviest->first; });
+  std::erase_if(paths,
+                [&](const auto& path) { return key_of(path.first[depth]) != heaviest->first; });
   return heaviest->second;
 }
 
 // Goes inwards for as long as one callee has a third of its caller's time.
 Stack heaviest_of(Paths paths) {
   constexpr std::size_t most_frames = 32;
-  const auto function = [](const StackFrame& frame) { return StackFrame{frame.function, frame.file}; };
+  const auto function = [](const StackFrame& frame) {
+    return StackFrame{frame.function, frame.file};
+  };
   const auto line = [](const StackFrame& frame) { return frame; };
   Stack stack;
   for (int caller = 0; 3 * keep_heaviest(paths, stack.size(), function) > caller;) {

@@ -10,18 +10,27 @@ namespace gyre::doctor {
 
 class Pulse {
  public:
-  enum class Word : std::uint8_t { beat, draining, ticks, callback, request, immediates, armed };
+  enum class Word : std::uint8_t {
+    beat,
+    draining,
+    ticks,
+    callback,
+    request,
+    immediates,
+    armed,
+    asked
+  };
 
   Pulse(js::Held<std::int32_t> words, js::Held<double> times)
       : words_(std::move(words)), times_(std::move(times)) {
-    GYRE_CHECK(words_.span().size() > std::to_underlying(Word::armed) && !times_.span().empty());
+    GYRE_CHECK(words_.span().size() > std::to_underlying(Word::asked) && !times_.span().empty());
   }
 
   [[nodiscard]] std::int32_t operator[](Word word) const {
     return std::atomic_ref(words_[std::to_underlying(word)]).load(std::memory_order_relaxed);
   }
-  void set_armed(bool armed) const {
-    std::atomic_ref(words_[std::to_underlying(Word::armed)]).store(armed ? 1 : 0);
+  void set(Word word, bool on) const {
+    std::atomic_ref(words_[std::to_underlying(word)]).store(on ? 1 : 0);
   }
   // In milliseconds since the time origin.
   [[nodiscard]] double next_timer() const {

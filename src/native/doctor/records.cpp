@@ -93,7 +93,8 @@ std::string figures_json(const LoopFigures& figures) {
 
 std::string history_json(const LoopFigures& figures) {
   const auto& [step, worst] = figures.history;
-  const auto used = std::span(worst).first(std::min<std::size_t>(figures.elapsed / step + 1, worst.size()));
+  const auto used =
+      std::span(worst).first(std::min<std::size_t>(figures.elapsed / step + 1, worst.size()));
   return JsonObject()
       .ms("stepMs", step)
       .json("worstMs", array_of(used, [](Duration lag) { return decimal(milliseconds(lag), 1); }))

@@ -118,12 +118,13 @@ void Timeline::before_sleep(Duration limit) {
   if (limit != forever) reasons.push_back("the next timer, due in " + duration_text(limit));
   const std::scoped_lock lock(mutex_);
   sleep_iteration_ = loop_.iteration();
-  sleep_rows_ = row(Phase::poll, reasons.empty() ? "sleeps" : "sleeps, waiting for " + listed(reasons));
+  sleep_rows_ =
+      row(Phase::poll, reasons.empty() ? "sleeps" : "sleeps, waiting for " + listed(reasons));
   if (folded_.empty()) catch_up();
 }
 
 void Timeline::after_sleep(Duration slept) {
-  const char* reason = slept >= sleep_limit_        ? "a timer is due"
+  const char* reason = slept >= sleep_limit_       ? "a timer is due"
                        : loop_.has_finished_jobs() ? "a pool job has finished"
                                                    : "something has arrived";
   const std::scoped_lock lock(mutex_);
@@ -132,8 +133,8 @@ void Timeline::after_sleep(Duration slept) {
 
 void Timeline::on_submit(const JobRecord& job) {
   ++jobs_;
-  const std::string lane =
-      " to the " + printable(job.lane.name()) + " lane" + (place_.empty() ? "" : ", from " + place_);
+  const std::string lane = " to the " + printable(job.lane.name()) + " lane" +
+                           (place_.empty() ? "" : ", from " + place_);
   const std::scoped_lock lock(mutex_);
   add(depth_ + 1, "a job goes" + lane, "job " + std::to_string(job.id) + " goes" + lane);
 }

@@ -18,7 +18,8 @@ constexpr std::size_t most_stalls = 2000;
 
 void add_bounded(std::vector<Stall>& stalls, Stall stall) {
   stalls.push_back(std::move(stall));
-  if (stalls.size() > most_stalls) stalls.erase(std::ranges::min_element(stalls, {}, &Stall::length));
+  if (stalls.size() > most_stalls)
+    stalls.erase(std::ranges::min_element(stalls, {}, &Stall::length));
 }
 
 // Calls back when the loop has turned, at most once in a period. A timer would wake an idle loop,
@@ -115,10 +116,17 @@ void Watch::describe(Stall& stall) {
   if (meter_ || tracer_ || settings_.is_asked) witness_->describe(stall);
 }
 
-void Watch::warn(const Stall& stall) const {
+void Watch::warn(const Stall& stall) {
   Stall shown = stall;
   if (!shown.ended) shown.stack = original_stack(runtime_.engine(), std::move(shown.stack));
   std::string text = stall_report(shown, settings_.notice_ink.color);
+  if (stall.kind != StallKind::pool &&
+      std::exchange(owes_stack_, !stall.ended && stall.stack_is_partial) && stall.ended) {
+    // V8 answers soon after the call that kept it from answering.
+    const Stack late = original_stack(runtime_.engine(), witness_->stack_seen());
+    if (!late.empty())
+      text += report_row("went on at", frame_text(late.front()), settings_.notice_ink);
+  }
   if (runtime_.thread_id() != 0) text.insert(text.find(' ') + 1, "in " + name_ + ", ");
   print_notice(text);
 }
@@ -144,7 +152,8 @@ void Watch::on_stall(const Stall& stall) {
 
 void Watch::keep(const Stall& stall) {
   const std::scoped_lock lock(mutex_);
-  if (settings_.diagnoses) add_bounded(stall.kind == StallKind::pool ? findings_ : unprofiled_, stall);
+  if (settings_.diagnoses)
+    add_bounded(stall.kind == StallKind::pool ? findings_ : unprofiled_, stall);
   if (!wants_stalls_) return;
   add_bounded(events_, stall);
   wakeup_->send();
@@ -193,7 +202,8 @@ std::string Watch::statistics() const { return figures_json(figures()); }
 std::string Watch::take_stalls() {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> stalls;
-  for (const Stall& stall : std::exchange(events_, {})) stalls.push_back(stall_json(stall, origin_));
+  for (const Stall& stall : std::exchange(events_, {}))
+    stalls.push_back(stall_json(stall, origin_));
   return json_array(stalls);
 }
 
@@ -254,7 +264,8 @@ void Watch::interrupt_to_close() {
 
 void Watch::stop_watching() {
   if (watchdog_) watchdog_->stop();
-  if (timeline_) timeline_->finish(monitor_.is_interrupted() ? "a signal ends the run" : "the run ends");
+  if (timeline_)
+    timeline_->finish(monitor_.is_interrupted() ? "a signal ends the run" : "the run ends");
 }
 
 void Watch::close(bool may_run_javascript) {

@@ -23,8 +23,11 @@ class Watch final : public js::State, private StallWitness {
   // Returns the bits of that folder's DUTIES.
   int start(js::Held<std::int32_t> words, js::Held<double> times, js::Function<std::string> attend);
   void set_servers(std::vector<std::string> addresses);
-  void set_requests(js::Held<std::int32_t> table) { witness_->set_requests(RequestTable(std::move(table))); }
+  void set_requests(js::Held<std::int32_t> table) {
+    witness_->set_requests(RequestTable(std::move(table)));
+  }
   std::int32_t identify(v8::Local<v8::Function> function) { return witness_->identify(function); }
+  void take_stack() { witness_->take_stack(); }
   void set_statement(std::string json);
   // Starts the meter, and says whether ended stalls are to be kept for take_stalls().
   void measure(bool wants_stalls);
@@ -55,7 +58,7 @@ class Watch final : public js::State, private StallWitness {
   void describe(Stall& stall) override;
   void on_stall(const Stall& stall);
   void keep(const Stall& stall);
-  void warn(const Stall& stall) const;
+  void warn(const Stall& stall);
 
   void rearm();
   void attend(const char* what);
@@ -74,6 +77,7 @@ class Watch final : public js::State, private StallWitness {
   bool is_serving_ = false;
   bool closed_ = false;
   std::set<std::string> warned_of_;  // Lanes, and "" for the loop. For the watchdog's thread.
+  bool owes_stack_ = false;
   std::atomic<bool> wants_stalls_ = false;
   std::atomic<bool> asked_to_close_ = false;
 

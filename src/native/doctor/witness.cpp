@@ -18,9 +18,9 @@ constexpr auto pausing_collections = static_cast<v8::GCType>(
 
 std::string_view noun_of(std::string_view handle) {
   constexpr std::pair<std::string_view, std::string_view> nouns[] = {
-      {"Server", "server"},   {"TCP", "connection"},        {"Pipe", "pipe"},
-      {"TTY", "terminal"},    {"Process", "child process"}, {"UDP", "UDP socket"},
-      {"Port", "message port"}, {"FSEvent", "file watcher"}, {"Worker", "worker"}};
+      {"Server", "server"},     {"TCP", "connection"},        {"Pipe", "pipe"},
+      {"TTY", "terminal"},      {"Process", "child process"}, {"UDP", "UDP socket"},
+      {"Port", "message port"}, {"FSEvent", "file watcher"},  {"Worker", "worker"}};
   for (const auto& [part, noun] : nouns) {
     if (handle.contains(part)) return noun;
   }
@@ -61,7 +61,7 @@ Witness::~Witness() {
 }
 
 void Witness::set_armed(bool armed) {
-  pulse_.set_armed(armed);
+  pulse_.set(Word::armed, armed);
   const std::scoped_lock lock(mutex_);
   if (!armed || queuers_) return;
   queuers_.emplace(runtime_);
@@ -144,7 +144,8 @@ void Witness::note_silence(std::unique_lock<std::mutex>& lock) {
   const Instant now = evidence_.last_look;
   ++evidence_.silent_looks;
   evidence_.longest_silence = std::max(evidence_.longest_silence, now - asked_at_.value_or(now));
-  if (!evidence_.unconfirmed.empty()) evidence_.silent_in = std::exchange(evidence_.unconfirmed, {});
+  if (!evidence_.unconfirmed.empty())
+    evidence_.silent_in = std::exchange(evidence_.unconfirmed, {});
   if (!armed() || now - evidence_.sampled_at < between_samples) return;
   evidence_.sampled_at = now;
   lock.unlock();
@@ -178,9 +179,18 @@ void Witness::answer() {
   }
   if (!armed() && kind() == StallKind::blocked) return;
   add_to_tally(evidence_.stacks, program_stack(isolate), 1);
+  // A short tick is inlined into the loop that runs it, and V8 interrupts that between two.
+  if (kind() == StallKind::next_tick) pulse_.set(Word::asked, true);
   evidence_.interrupted_in = own_stack();
   std::string request = requests_.text_of(current_request(runtime_));
   if (!request.empty()) evidence_.request = std::move(request);
+}
+
+void Witness::take_stack() {
+  pulse_.set(Word::asked, false);
+  const std::scoped_lock lock(mutex_);
+  if (beat() == evidence_.beat)
+    add_to_tally(evidence_.stacks, program_stack(runtime_.isolate()), 1);
 }
 
 // In `for (;;) await null`, V8 may serve every interrupt between two frames. A promise hook always
@@ -201,18 +211,16 @@ void Witness::on_marker(void* self) {
 void Witness::on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> /*promise*/,
                          js::Value /*parent*/) {
   if (type != v8::PromiseHookType::kInit) return;
-  Witness& witness = *hooked_witness;
-  v8::Isolate* isolate = witness.runtime_.isolate();
-  isolate->SetPromiseHook(nullptr);
-  const std::scoped_lock lock(witness.mutex_);
-  if (witness.beat() != witness.evidence_.beat) return;
-  add_to_tally(witness.evidence_.stacks, program_stack(isolate), 1);
+  hooked_witness->runtime_.isolate()->SetPromiseHook(nullptr);
+  hooked_witness->take_stack();
 }
 
 StallKind Witness::kind() const {
   const std::size_t moves = evidence_.tick_moves + evidence_.microtask_moves;
-  const bool mostly_silent = 2 * evidence_.longest_silence > evidence_.last_look - evidence_.first_look;
-  if (moves < 2 || 3 * moves < 2 * (evidence_.answers - 1) || mostly_silent) return StallKind::blocked;
+  const bool mostly_silent =
+      2 * evidence_.longest_silence > evidence_.last_look - evidence_.first_look;
+  if (moves < 2 || 3 * moves < 2 * (evidence_.answers - 1) || mostly_silent)
+    return StallKind::blocked;
   return evidence_.tick_moves >= evidence_.microtask_moves ? StallKind::next_tick
                                                            : StallKind::microtask;
 }
@@ -232,7 +240,8 @@ std::vector<std::string> Witness::waiters() const {
   }
   if (loop.has_finished_jobs()) waiting.emplace_back("pool jobs that have finished");
   if (servers_.empty()) {
-    for (const std::string& handles : evidence_.handles) waiting.push_back("any news of " + handles);
+    for (const std::string& handles : evidence_.handles)
+      waiting.push_back("any news of " + handles);
   }
   return waiting;
 }
@@ -240,7 +249,8 @@ std::vector<std::string> Witness::waiters() const {
 bool Witness::is_harmful(const Stall& stall) {
   const std::scoped_lock lock(mutex_);
   if (!servers_.empty()) return true;
-  return stall.kind != StallKind::pool && kind() != StallKind::blocked && !evidence_.waiting.empty();
+  return stall.kind != StallKind::pool && kind() != StallKind::blocked &&
+         !evidence_.waiting.empty();
 }
 
 Stack Witness::noted_callback(Phase phase) const {
@@ -249,6 +259,11 @@ Stack Witness::noted_callback(Phase phase) const {
   const std::vector<std::string>& arguments = runtime_.launch().arguments;
   if (phase != Phase::none || evidence_.beat != 0 || arguments.empty()) return {};
   return {{.function = "the main script", .file = arguments.front()}};
+}
+
+Stack Witness::stack_seen() {
+  const std::scoped_lock lock(mutex_);
+  return commonest(evidence_.stacks);
 }
 
 void Witness::describe(Stall& stall) {
@@ -270,12 +285,14 @@ void Witness::describe(Stall& stall) {
   if (stall.stack.empty()) stall.stack = commonest(evidence_.stacks);
 
   const bool mostly_native = 2 * evidence_.silent_looks > evidence_.looks;
-  const Addresses machine = mostly_native && !evidence_.silent_in.empty() ? evidence_.silent_in
-                                                                          : evidence_.interrupted_in;
+  const Addresses machine = mostly_native && !evidence_.silent_in.empty()
+                                ? evidence_.silent_in
+                                : evidence_.interrupted_in;
   const bool mostly_collecting = 2 * evidence_.collected > examined;
   lock.unlock();
   stall.cause = stall.kind == StallKind::blocked ? cause_in(machine) : "";
-  if (stall.kind == StallKind::blocked && (stall.cause.empty() || stall.cause == collecting_garbage)) {
+  if (stall.kind == StallKind::blocked &&
+      (stall.cause.empty() || stall.cause == collecting_garbage)) {
     stall.cause = mostly_collecting ? collecting_garbage : "";
   }
   stall.remedy = remedy_for(stall);

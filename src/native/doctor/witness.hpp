@@ -1,8 +1,8 @@
 // What one runtime can tell about a stall of its loop, while JavaScript is still running.
 //
-// At each of the watchdog's looks it asks V8 for an interrupt, which takes the stack and sees whether
-// the queues of ticks and microtasks have moved. V8 serves none within JSON.parse or a native call.
-// Then the cause comes from the machine's stack, and the place from the pulse.
+// At each of the watchdog's looks it asks V8 for an interrupt, which takes the stack and sees
+// whether the queues of ticks and microtasks have moved. V8 serves none within JSON.parse or a
+// native call. Then the cause comes from the machine's stack, and the place from the pulse.
 #pragma once
 
 #include <unordered_map>
@@ -31,6 +31,8 @@ class Witness {
   void set_requests(RequestTable requests);
   // A number for the pulse's `callback`, or 0 if the function is not the program's.
   std::int32_t identify(v8::Local<v8::Function> function);
+  // Adds the present one to those of the stall in progress.
+  void take_stack();
 
   // On the watchdog's thread.
 
@@ -39,6 +41,8 @@ class Witness {
   // Whether a server is listening, or a queue refills itself while other work waits.
   [[nodiscard]] bool is_harmful(const Stall& stall);
   void describe(Stall& stall);
+  // Whatever V8 has given by now, however late.
+  Stack stack_seen();
 
  private:
   struct Evidence {
@@ -68,7 +72,8 @@ class Witness {
 
   static void on_interrupt(v8::Isolate* isolate, void* self);
   static void on_marker(void* self);
-  static void on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> promise, js::Value parent);
+  static void on_promise(v8::PromiseHookType type, v8::Local<v8::Promise> promise,
+                         js::Value parent);
   static void on_collection(v8::Isolate*, v8::GCType, v8::GCCallbackFlags, void* self);
 
   [[nodiscard]] bool armed() const { return pulse_[Pulse::Word::armed] != 0; }
