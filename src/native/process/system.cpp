@@ -22,6 +22,7 @@
 #include <iterator>
 
 #include "gyre/tty.hpp"
+#include "os/linux/cgroup.hpp"
 
 namespace gyre::system {
 namespace {
@@ -43,14 +44,25 @@ std::uint64_t number_in(const std::string& text, std::string_view label = {}) {
   return at == std::string::npos ? 0 : std::strtoull(&text[at + label.size()], nullptr, 10);
 }
 
-// A figure of this process's memory controller, under its name in either version of cgroups.
-std::uint64_t cgroup_memory(const char* unified, const char* legacy) {
-  std::string group = contents("/proc/self/cgroup");
-  if (!group.starts_with("0::")) {
-    return number_in(contents(std::string("/sys/fs/cgroup/memory/") + legacy));
+// A figure of a memory controller, under its name in either version of cgroups.
+std::uint64_t cgroup_figure(const std::string& folder, const char* unified, const char* legacy) {
+  return number_in(os::read_small_file(folder + unified) + os::read_small_file(folder + legacy));
+}
+
+struct MemoryGroup {
+  std::string folder;
+  std::uint64_t limit = 0;
+};
+
+MemoryGroup tightest_memory_group() {
+  MemoryGroup tightest;
+  for (std::string& folder : os::cgroup_folders("memory")) {
+    const std::uint64_t limit = cgroup_figure(folder, "memory.max", "memory.limit_in_bytes");
+    // The first version of cgroups spells "none" as a huge number.
+    if (limit == 0 || limit >= (std::uint64_t{1} << 53U)) continue;
+    if (tightest.limit == 0 || limit < tightest.limit) tightest = {std::move(folder), limit};
   }
-  group = group.substr(3, group.find('\n') - 3);
-  return number_in(contents("/sys/fs/cgroup" + group + "/" + unified));
+  return tightest;
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -159,10 +171,12 @@ void set_title(std::string_view title) {
 
 void restore_stdio_on_signals() {
   struct sigaction action{};
-  action.sa_flags = SA_RESETHAND;
+  action.sa_flags = SA_RESETHAND | SA_NODEFER;
   action.sa_handler = [](int number) {
     restore_stdio();
     raise(number);
+    // Only process 1 gets here, which the kernel shields from a signal's default action.
+    _exit(128 + number);
   };
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
 }
@@ -211,17 +225,13 @@ Result<std::uint64_t> resident_memory() {
   return number_in(pages, " ") * getpagesize();
 }
 
-std::uint64_t memory_limit() {
-  const std::uint64_t limit = cgroup_memory("memory.max", "memory.limit_in_bytes");
-  // The first version of cgroups spells "none" as a huge number.
-  return limit < (std::uint64_t{1} << 53U) ? limit : 0;
-}
+std::uint64_t memory_limit() { return tightest_memory_group().limit; }
 
 std::uint64_t available_memory() {
   const std::uint64_t free = number_in(contents("/proc/meminfo"), "MemAvailable:") * 1024;
-  const std::uint64_t limit = memory_limit();
+  const auto [folder, limit] = tightest_memory_group();
   if (limit == 0) return free;
-  const std::uint64_t used = cgroup_memory("memory.current", "memory.usage_in_bytes");
+  const std::uint64_t used = cgroup_figure(folder, "memory.current", "memory.usage_in_bytes");
   return std::min(free, limit - std::min(limit, used));
 }
 

@@ -1,5 +1,4 @@
 // gyre:native/tty: the size and mode of a terminal. Reading and writing are a SocketStream's.
-#include <csignal>
 
 #include "engine/module.hpp"
 
@@ -19,22 +18,7 @@ Status size_of(Descriptor tty, std::span<std::int32_t> out) {
   return status_of(size);
 }
 
-// A signal that ends the process must not leave the shell with a raw terminal.
-void restore_before_dying(int signal) {
-  struct sigaction action{};
-  if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
-  action.sa_handler = [](int received) {
-    restore_stdio();
-    std::ignore = std::raise(received);
-  };
-  sigaction(signal, &action, nullptr);
-}
-
-Status set_raw(Descriptor tty, bool raw) {
-  for (const int signal : {SIGINT, SIGTERM}) restore_before_dying(signal);
-  return status_of(set_raw_mode(tty, raw));
-}
+Status set_raw(Descriptor tty, bool raw) { return status_of(set_raw_mode(tty, raw)); }
 
 }  // namespace
 

@@ -1,27 +1,16 @@
 // How many cores the process can keep busy, by its affinity mask and cgroup quota.
-#include "os/linux/cores.hpp"
-
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
-#include <cstdio>
+#include <cstdlib>
 
+#include "os/linux/cgroup.hpp"
 #include "os/os.hpp"
 
 namespace gyre::os {
 namespace {
-
-// Empty if it cannot be read.
-std::string read_small_file(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return {};
-  std::string text(4096, '\0');
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  std::fclose(file);
-  return text;
-}
 
 // From "QUOTA PERIOD", rounded up. With no quota the first is "max" or -1.
 unsigned cores_in_quota(const std::string& text) {
@@ -31,23 +20,18 @@ unsigned cores_in_quota(const std::string& text) {
   return quota > 0 && period > 0 ? static_cast<unsigned>((quota + period - 1) / period) : UINT_MAX;
 }
 
-}  // namespace
-
-unsigned cgroup_cores(const std::string& root) {
-  const std::string mount = root + "/sys/fs/cgroup";
-  unsigned cores = cores_in_quota(read_small_file(mount + "/cpu/cpu.cfs_quota_us") +
-                                  read_small_file(mount + "/cpu/cpu.cfs_period_us"));
-  // In version 2 the quota of any ancestor binds too.
-  const std::string groups = "\n" + read_small_file(root + "/proc/self/cgroup");
-  const std::size_t line = groups.find("\n0::/");
-  if (line == std::string::npos) return cores;
-  const std::size_t start = line + 4;
-  std::string group = groups.substr(start, groups.find('\n', start) - start);
-  for (;; group.resize(group.rfind('/'))) {
-    cores = std::min(cores, cores_in_quota(read_small_file(mount + group + "/cpu.max")));
-    if (group.empty()) return cores;
+unsigned cgroup_cores() {
+  unsigned cores = UINT_MAX;
+  for (const std::string& folder : cgroup_folders("cpu")) {
+    // Version 2 has the first file, and version 1 the other two.
+    cores = std::min(cores, cores_in_quota(read_small_file(folder + "cpu.max") +
+                                           read_small_file(folder + "cpu.cfs_quota_us") +
+                                           read_small_file(folder + "cpu.cfs_period_us")));
   }
+  return cores;
 }
+
+}  // namespace
 
 unsigned count_cores() {
   cpu_set_t allowed;
