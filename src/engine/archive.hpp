@@ -1,9 +1,9 @@
 // Named blobs in one file, read in place. tools/link.ts writes one of sources, and the packer one
 // that also holds their code caches and the snapshot.
 //
-// It opens with a line "NAME SIZE" for each entry, sorted by name, and a blank line, so that finding
-// an entry touches no page of the others. Their contents follow. Every part is padded with NULs to a
-// multiple of 16 bytes, because V8 copies a code cache that is not aligned.
+// It opens with a line "NAME SIZE" for each entry, sorted by name, and a blank line, so that
+// finding an entry touches no page of the others. Their contents follow. Every part is padded with
+// NULs to a multiple of 16 bytes, because V8 copies a code cache that is not aligned.
 #pragma once
 
 #include <map>

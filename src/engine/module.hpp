@@ -27,8 +27,8 @@ class Module {
   }
 
   // Exposes a function that blocks, twice: `nameSync`, and `name` with a Request as its last
-  // argument, which runs it in a lane with its arguments kept alive. `is_small` may say that a call is
-  // not worth a thread; it takes the same parameters, by const reference where they own memory.
+  // argument, which runs it in a lane with its arguments kept alive. `is_small` may say that a call
+  // is not worth a thread; it takes the same parameters, by const reference where they own memory.
   template <auto target, StandardLane lane, auto is_small = nullptr>
   void blocking(const char* name) {
     add({name, "Sync", &call<target>, &describe_call<target>});

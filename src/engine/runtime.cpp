@@ -24,6 +24,10 @@ constexpr std::array<std::string_view, std::to_underlying(Hook::count)> hook_nam
 // How long an exit waits for file writes that were asked for. A stuck one must not hang it.
 constexpr std::chrono::milliseconds exit_patience(250);
 
+// Three semi-spaces of 4 MiB. V8 would start at 1 MiB, where the fixed cost of each scavenge shows.
+// Pages count only once they are used, so a small program pays nothing.
+constexpr std::size_t first_young_generation = std::size_t{3 * 4} << 20U;
+
 // Node's status for an exception thrown while an uncaught one was being handled.
 constexpr int failed_handler_status = 7;
 
@@ -92,6 +96,8 @@ v8::ResourceConstraints Engine::default_constraints() const {
   const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   v8::ResourceConstraints constraints;
   constraints.ConfigureDefaults(memory_limit > 0 ? std::min(memory_limit, physical) : physical, 0);
+  constraints.set_initial_young_generation_size_in_bytes(
+      std::min(first_young_generation, constraints.max_young_generation_size_in_bytes()));
   return constraints;
 }
 
