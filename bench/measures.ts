@@ -77,7 +77,7 @@ export const servedOverTls: Measure = {
 export const servedFromPostgres: Measure = {
   units: ['p99 ms', 'peak MiB'],
   async take(command) {
-    await using postgres = await startPostgres(onCore(1));
+    await using postgres = await startPostgres({ launcher: onCore(1) });
     return await withServer(onCore(0, ...command, `${postgres.port}`), ({ pid, port }) => {
       const p99 = generator('fixed-rate.cjs')(port, 8);
       return [p99, mebibytes(pid, 'VmHWM')];

@@ -24,14 +24,19 @@ const UNPRIVILEGED = [
   '--ambient-caps=+dac_read_search',
 ];
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   await using server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   return (server.address() as AddressInfo).port;
 }
 
-/** `launcher` is a command to run the server under, such as `taskset`. */
-export async function startPostgres(launcher: readonly string[] = []): Promise<Postgres> {
+interface Options {
+  /** A command to run the server under, such as `taskset`. */
+  launcher?: readonly string[];
+  tls?: { key: Uint8Array; cert: Uint8Array };
+}
+
+export async function startPostgres({ launcher = [], tls }: Options = {}): Promise<Postgres> {
   const folder = mkdtempSync(join(tmpdir(), 'gyre-postgres-'));
   const isRoot = process.getuid?.() === 0;
   if (isRoot) chownSync(folder, NOBODY, NOBODY);
@@ -42,10 +47,17 @@ export async function startPostgres(launcher: readonly string[] = []): Promise<P
   const initdb = 'initdb -D data -U app -A scram-sha-256 -E UTF8 --pwfile password --no-sync';
   execFileSync(program, [...prefix, ...initdb.split(' ')], settings);
 
+  for (const [name, content] of tls ? Object.entries({ key: tls.key, crt: tls.cert }) : []) {
+    const file = join(folder, `data/server.${name}`);
+    writeFileSync(file, content, { mode: 0o600 });
+    if (isRoot) chownSync(file, NOBODY, NOBODY);
+  }
+
   const port = await freePort();
   const postgres = `postgres -D data -F -h 127.0.0.1 -p ${port} --unix_socket_directories=`;
-  const server = spawn(program, [...prefix, ...postgres.split(' ')], settings);
+  const server = spawn(program, [...prefix, ...postgres.split(' '), `--ssl=${!!tls}`], settings);
   const exited = once(server, 'exit');
+  process.once('exit', () => server.kill('SIGQUIT'));
   const stop = async (): Promise<void> => {
     server.kill('SIGINT');
     await exited;
