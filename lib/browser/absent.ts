@@ -24,7 +24,8 @@ export const BROWSER_GLOBALS = [
 const DOM_NAME =
   /^(document|location|history|screen|customElements|getComputedStyle|matchMedia|alert|confirm|prompt|Node|Text|Image|Document(Fragment)?|DOMParser|(HTML\w*|SVG\w*)?Element|(Mutation|Resize|Intersection)Observer|(UI|Mouse|Keyboard|Pointer|Touch|Focus|Input|Wheel)Event)$/;
 
-export const BELONGS_TO_NODE = 'belongs to the Node host (--host node), and this is the browser host';
+export const BELONGS_TO_NODE =
+  'belongs to the Node host (--host node), and this is the browser host';
 const BELONGS_TO_DOM = "belongs to a real browser's DOM, and gyre's browser host has none";
 
 /** The global whose absence caused an error. */

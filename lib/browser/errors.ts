@@ -3,6 +3,7 @@
 import { nameOwner } from 'gyre:browser/absent';
 import { ErrorEvent, PromiseRejectionEvent } from 'gyre:browser/error-events';
 import { queueTask } from 'gyre:browser/loop';
+import { watchers } from 'gyre:browser/watchers';
 import { window } from 'gyre:browser/window';
 import { describeValue } from 'gyre:internal/process/obituary';
 import { process } from 'gyre:internal/process/process';
@@ -23,6 +24,7 @@ function countFailure(change: 1 | -1): void {
 
 function complain(prefix: string, error: unknown): void {
   countFailure(1);
+  for (const watcher of watchers) watcher.failed?.(error);
   printError(`${prefix} ${describeValue(error)}\n`);
 }
 

@@ -12,7 +12,12 @@ interface Request extends Work {
 }
 
 /** Tick number n comes at `origin + n * interval`. */
-const clock = { origin: 0, interval: 0, dueTick: 0, renderingTick: undefined as number | undefined };
+const clock = {
+  origin: 0,
+  interval: 0,
+  dueTick: 0,
+  renderingTick: undefined as number | undefined,
+};
 
 /** By id, in the order they were made. */
 const requests = new Map<number, Request>();

@@ -17,6 +17,7 @@ import { type HostTimer, host } from 'gyre:web/host';
 
 const errors = lazy(() => import('gyre:browser/errors'));
 const longTasks = lazy(() => import('gyre:browser/long-tasks'));
+const messages = lazy(() => import('gyre:browser/messages'));
 
 const LONG_TASK = 50;
 
@@ -33,6 +34,7 @@ function setPolicies(): void {
   host.browser = {
     callListener,
     queueTask,
+    queueMessages: (port, deliverOne) => messages().queueMessages(port, deliverOne),
     startTimer,
     call: (callback, receiver, args) => call(currentTask() as Task, callback, receiver, args),
     entryTypes: Object.freeze(['longtask', 'mark', 'measure', 'resource']),
@@ -76,11 +78,19 @@ export function installGlobals(): void {
     ['IdleDeadline'],
     ['requestIdleCallback', 'cancelIdleCallback'],
   );
-  expose(lazy(() => import('gyre:browser/scheduler')), ['Scheduler'], ['scheduler']);
+  expose(
+    lazy(() => import('gyre:browser/scheduler')),
+    ['Scheduler'],
+    ['scheduler'],
+  );
   expose(
     lazy(() => import('gyre:browser/priority')),
     ['TaskController', 'TaskSignal', 'TaskPriorityChangeEvent'],
   );
-  expose(lazy(() => import('gyre:browser/error-events')), ['ErrorEvent', 'PromiseRejectionEvent']);
+  expose(
+    lazy(() => import('gyre:browser/error-events')),
+    ['ErrorEvent', 'PromiseRejectionEvent'],
+  );
+  expose(messages, [], ['postMessage']);
   expose(longTasks, ['PerformanceLongTaskTiming', 'TaskAttributionTiming']);
 }

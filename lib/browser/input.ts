@@ -37,7 +37,8 @@ function parseLine(line: string): InputLine {
 
 function readText(path: string): string {
   try {
-    if (fs.statSync(path).size > LARGEST_FILE) throw new Error('it is larger than 64 MiB');
+    const size = fs.statSync(path)?.size ?? 0;
+    if (size > LARGEST_FILE) throw new Error('it is larger than 64 MiB');
     return withoutBOM(fs.readFileSync(path, 'utf8') as string);
   } catch (error) {
     throw new Error(`cannot read the input file ${path}: ${(error as Error).message}`);

@@ -48,13 +48,19 @@ export interface IdlePolicy {
   interrupt(): void;
 }
 
+/** A callback that the library's own I/O has made, such as fetch()'s. */
+interface Stray {
+  readonly callback: AnyFunction;
+  readonly start: number;
+}
+
 const loop = {
   current: undefined as Task | undefined,
   idle: undefined as IdlePolicy | undefined,
   lastOrder: 0,
   frameQueuedAt: 0,
-  /** A callback that the library's own I/O made, such as fetch()'s, since the last turn. */
-  stray: undefined as { callback: AnyFunction; start: number } | undefined,
+  /** The first since the last turn. */
+  stray: undefined as Stray | undefined,
 };
 
 export class Task implements Work, HeapEntry {
@@ -64,6 +70,8 @@ export class Task implements Work, HeapEntry {
   key = 0;
   order = 0;
   position = 0;
+  /** When it became runnable, or will. */
+  due = now();
   #rank: number;
   #heap: Heap<Task> | undefined;
 
@@ -81,6 +89,7 @@ export class Task implements Work, HeapEntry {
 
   queue(): void {
     const isFrame = this.#rank === Rank.frame;
+    if (this.#heap === undefined) this.due = now();
     if (isFrame) loop.frameQueuedAt = now();
     this.order = ++loop.lastOrder;
     this.#move(isFrame ? rendering : runnable, this.#rank);
@@ -88,6 +97,7 @@ export class Task implements Work, HeapEntry {
 
   /** It is queued between two tasks once the time has come. */
   queueAt(time: number, heap = Waiting.foreseen): void {
+    this.due = time;
     this.order = ++loop.lastOrder;
     this.#move(heap, time);
   }
@@ -144,7 +154,8 @@ export function setIdlePolicy(policy: IdlePolicy): void {
 function earliestWaiting(): Task | undefined {
   let earliest: Task | undefined;
   for (const { first } of WAITING) {
-    if (first !== undefined && (earliest === undefined || precedes(first, earliest))) earliest = first;
+    if (first !== undefined && (earliest === undefined || precedes(first, earliest)))
+      earliest = first;
   }
   return earliest;
 }
@@ -190,12 +201,11 @@ function run(task: Task): void {
   endTask(start);
 }
 
-function askForTurn(): void {
+function rest(): void {
   const idleAt = loop.idle?.readyAt() ?? Infinity;
   const next = Math.min(earliestWaiting()?.key ?? Infinity, idleAt);
   const held = idleAt < Infinity || Boolean(Waiting.foreseen.first ?? Waiting.unforeseen.first);
-  if (runnable.first || rendering.first || next <= now()) native.turnSoon();
-  else if (next < Infinity) native.turnAt(next, held);
+  if (next < Infinity) native.turnAt(next, held);
   else native.turnNever();
 }
 
@@ -208,9 +218,8 @@ function noteStray(_resource: Resource, callback: AnyFunction): void {
   native.turnSoon();
 }
 
-function endStray(end: number): void {
-  if (loop.stray === undefined) return;
-  const call = { ...loop.stray, work: STRAY, returned: end, end };
+function endStray(stray: Stray, end: number): void {
+  const call = { ...stray, work: STRAY, returned: end, end };
   loop.stray = undefined;
   for (const watcher of watchers) watcher.called?.(call);
   endTask(call.start);
@@ -218,7 +227,8 @@ function endStray(end: number): void {
 
 function turn(): void {
   const time = now();
-  endStray(time);
+  const { stray } = loop;
+  if (stray !== undefined) endStray(stray, time);
   for (let due = earliestWaiting(); due !== undefined && due.key <= time; due = earliestWaiting()) {
     due.queue();
   }
@@ -226,7 +236,8 @@ function turn(): void {
   if (chosen !== undefined) loop.idle?.interrupt();
   const task = chosen ?? loop.idle?.take(time);
   if (task !== undefined) run(task);
-  askForTurn();
+  // After any work the loop goes round once more, since only poll can tell that a port has mail.
+  else if (stray === undefined) rest();
 }
 
 /** Runs the first task at once. */
@@ -234,7 +245,7 @@ export function startLoop(first: Task): void {
   native.onTurn(turn);
   observe({ before: noteStray });
   run(first);
-  askForTurn();
+  native.turnSoon();
 }
 
 /** For work that is not yet a task: the loop will ask the idle policy again. */

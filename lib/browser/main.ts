@@ -7,10 +7,11 @@ import { startLoop, Task } from 'gyre:browser/loop';
 import { prepareModules } from 'gyre:browser/modules';
 import { prepareProgram } from 'gyre:browser/program';
 import { lazy } from 'gyre:internal/lazy';
-import { flagValue } from 'gyre:internal/options';
+import { flagValue, hasFlag } from 'gyre:internal/options';
 import { reallyExit } from 'gyre:internal/process/exit';
 import { printError } from 'gyre:internal/process/stdio';
 
+const comparison = lazy(() => import('gyre:compare/in-browser'));
 const input = lazy(() => import('gyre:browser/input'));
 
 const BAD_USAGE = 9;
@@ -20,7 +21,9 @@ function readFps(): number {
   const given = flagValue('--fps');
   const fps = Number(given ?? FPS.usual);
   if (fps >= FPS.min && fps <= FPS.max) return fps;
-  throw new Error(`invalid value for --fps: '${given}' is not a number from ${FPS.min} to ${FPS.max}`);
+  throw new Error(
+    `invalid value for --fps: '${given}' is not a number from ${FPS.min} to ${FPS.max}`,
+  );
 }
 
 /** Ends the process if they are at fault. */
@@ -38,6 +41,7 @@ export function runInBrowser(): void {
   const { fps, events } = readSettings();
   installGlobals();
   prepareModules();
+  if (hasFlag('--timeline')) comparison().recordBrowser();
   // Loading comes first, as a page's does, and takes none of the first frame's time.
   const scripts = prepareProgram();
   function steps(task: Task): void {

@@ -74,7 +74,10 @@ export class Scheduler {
     requireInternal(key);
   }
 
-  postTask(callback: () => unknown, options: PostOptions | undefined = undefined): Promise<unknown> {
+  postTask(
+    callback: () => unknown,
+    options: PostOptions | undefined = undefined,
+  ): Promise<unknown> {
     try {
       check.func('callback', callback);
       const { delay = 0, priority, signal } = toDictionary('options', options);

@@ -36,6 +36,8 @@ export interface Watcher {
   taskEnded?(start: number, end: number): void;
   frameBegan?(frame: Frame): void;
   inputBegan?(input: Input): void;
+  /** An exception or a rejection that no listener cancelled. */
+  failed?(error: unknown): void;
 }
 
 export const watchers: Watcher[] = [];

@@ -46,7 +46,8 @@ export function loadBuiltin(specifier: string): unknown {
 
 /** The `require` of a bundled package, which may probe for a module and expects Node's error. */
 export function requireForPackage(specifier: string): unknown {
-  if (!isBuiltin(specifier)) throw moduleErrors().failures.ERR_UNKNOWN_BUILTIN_MODULE(specifier);
+  if (!spellings().has(specifier))
+    throw moduleErrors().failures.ERR_UNKNOWN_BUILTIN_MODULE(specifier);
   return loadBuiltin(specifier);
 }
 

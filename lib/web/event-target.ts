@@ -20,6 +20,8 @@ export const resistsStop = Symbol('resistsStop');
 export const weakWhile = Symbol('weakWhile');
 /** A method that a subclass may define, to learn how many listeners a type now has. */
 export const listenersChanged = Symbol('listenersChanged');
+/** Likewise, to learn that an attribute such as `onmessage` has been set. */
+export const handlerSet = Symbol('handlerSet');
 
 // A method's parameter is bivariant, which lets a listener ask for its own kind of event.
 type Handler = { handle(event: Event): unknown }['handle'];
@@ -243,7 +245,8 @@ function dispatch(target: EventTarget, event: Event, trusted: boolean): boolean 
 export class EventTarget {
   /** Made on first use, since most signals never get a listener. */
   #registry: Registry | undefined;
-  declare [listenersChanged]?: { tell(type: string, count: number): void }['tell'];
+  [listenersChanged]?(type: string, count: number): void;
+  [handlerSet]?(type: string): void;
   declare [defaultLimit]?: number;
 
   static {
@@ -367,6 +370,7 @@ export function defineEventHandler(prototype: EventTarget, type: string): void {
     },
     set(this: EventTarget, handler: unknown) {
       setHandler(this, type, handler);
+      this[handlerSet]?.(type);
     },
   });
 }

@@ -1,5 +1,6 @@
 // What the web APIs do differently under the browser host, which fills this in when it starts.
 import type { AnyFunction } from 'gyre:internal/check';
+import type { Resource } from 'gyre:internal/context';
 import type { PerformanceEntry } from 'gyre:internal/perf/entries';
 
 export interface HostTimer {
@@ -13,6 +14,8 @@ export interface BrowserHost {
   callListener(listener: AnyFunction, receiver: unknown, event: unknown): unknown;
   /** The steps are the library's, and reach the program through events. */
   queueTask(type: string, steps: () => void): void;
+  /** A port has mail. Each `deliverOne` fires one message's event, or gives false. */
+  queueMessages(port: Resource, deliverOne: () => boolean): void;
   startTimer(steps: () => void, delay: number): HostTimer;
   /** Calls the program from the steps of a task. */
   call(callback: AnyFunction, receiver: unknown, args: unknown[]): void;

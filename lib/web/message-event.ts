@@ -3,6 +3,7 @@ import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import type { MessagePort } from 'gyre:internal/messaging/port';
 import { Event, type EventInit } from 'gyre:web/event';
+import type { EventTarget } from 'gyre:web/event-target';
 import { defineInterface, isObject, toUsvString } from 'gyre:web/idl';
 
 const messaging = lazy(() => import('gyre:internal/messaging/port'));
@@ -12,7 +13,7 @@ interface Details {
   data: unknown;
   origin: string;
   lastEventId: string;
-  source: MessagePort | null;
+  source: EventTarget | null;
   ports: readonly MessagePort[];
 }
 
@@ -31,7 +32,9 @@ function checkPort(name: string, value: unknown): MessagePort {
 function checkPorts(ports: unknown): readonly MessagePort[] {
   if (!isObject(ports) || !(Symbol.iterator in ports)) {
     const shown = inspection().inspect(ports);
-    throw new TypeError(`MessageEvent constructor: eventInitDict.ports (${shown}) is not iterable.`);
+    throw new TypeError(
+      `MessageEvent constructor: eventInitDict.ports (${shown}) is not iterable.`,
+    );
   }
   return Object.freeze(
     Array.from(ports as Iterable<unknown>, (port, index) => checkPort(`ports[${index}]`, port)),
@@ -79,7 +82,7 @@ export class MessageEvent extends Event {
     return detailsOf(this).lastEventId;
   }
 
-  get source(): MessagePort | null {
+  get source(): EventTarget | null {
     return detailsOf(this).source;
   }
 
@@ -107,10 +110,16 @@ export class MessageEvent extends Event {
 defineInterface(MessageEvent);
 
 /** Unlike the constructor, it keeps an undefined `data`. */
-export function messageEvent(type: string, data: unknown, ports?: MessagePort[]): MessageEvent {
+export function messageEvent(
+  type: string,
+  data: unknown,
+  ports?: MessagePort[],
+  source?: EventTarget,
+): MessageEvent {
   const event = new MessageEvent(type);
   const details = detailsOf(event);
   details.data = data;
   if (ports !== undefined) details.ports = Object.freeze(ports);
+  if (source !== undefined) details.source = source;
   return event;
 }

@@ -11,6 +11,7 @@ constexpr Command commands[] = {
     {"doctor", "say what held the loop or the pool, and where"},
     {"explain", "print the run as a timeline of the loop"},
     {"explore", "search the orders that a real machine allows for one that fails"},
+    {"compare", "run it under both hosts, and explain where they differ"},
 };
 
 constexpr Flag flags[] = {
@@ -42,6 +43,9 @@ constexpr Flag flags[] = {
     {"--max-delay", "MS", "the most delay to add to a run", "", command_line_only, "explore"},
     {"--max-steps", "N", "a run with more callbacks has hung", "", command_line_only, "explore"},
     {"--timeout", "SECONDS", "a run that takes longer has hung", "", command_line_only, "explore"},
+
+    {"--time-limit", "MS", "how long each host may run (10000)", "", command_line_only, "compare"},
+    {"--timeline", "FILE", "", "", command_line_only, "compare"},  // For the runs that it starts.
 
     {"--require", "MODULE", "load a CommonJS module first", "-r"},
     {"--import", "MODULE", "load an ES module first"},

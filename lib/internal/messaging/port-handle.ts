@@ -4,10 +4,18 @@ import { arrival, type Transfer } from 'gyre:internal/clone/clone';
 import { NOT_PLAIN, readPlain } from 'gyre:internal/clone/plain-reader';
 import { LEFT, writePlain } from 'gyre:internal/clone/plain-writer';
 import { scratch } from 'gyre:internal/clone/wire';
-import { created, currentContext, destroyed, enter, leave, setContext } from 'gyre:internal/context';
+import {
+  created,
+  currentContext,
+  destroyed,
+  enter,
+  leave,
+  setContext,
+} from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
 import { onStart } from 'gyre:internal/lazy';
 import * as native from 'gyre:native/messaging';
+import { type BrowserHost, host } from 'gyre:web/host';
 
 export type NativePort = ReturnType<typeof native.makePort>;
 
@@ -30,9 +38,6 @@ export interface PortClient {
   onMessageError(error: unknown): void;
   onClose(): void;
 }
-
-/** A host that makes each message a task of its own sets this, and is told whenever a port has mail. */
-export const scheduling = { ready: undefined as ((deliverOne: () => boolean) => void) | undefined };
 
 export class PortHandle {
   asyncContext = currentContext();
@@ -75,7 +80,9 @@ export class PortHandle {
     this.#started = false;
   }
 
+  /** The browser host has no other thread for a port to wait for. */
   reference(referenced: boolean): void {
+    if (host.browser !== undefined) return;
     this.#referenced = referenced;
     native.reference(this.port, referenced && !this.#inBackground);
   }
@@ -145,16 +152,18 @@ export class PortHandle {
     }
     const { objects } = arrival;
     arrival.objects = undefined;
-    enter(this, this.asyncContext, client.sole ?? client.onMessage);
+    // The browser host tells the observers of each listener.
+    const observed = host.browser === undefined;
+    if (observed) enter(this, this.asyncContext, client.sole ?? client.onMessage);
     if (failed) client.onMessageError(value);
     else client.onMessage(value, objects);
-    leave(this);
+    if (observed) leave(this);
     return true;
   }
 
   deliver(limit: number): void {
-    if (scheduling.ready !== undefined) {
-      this.#schedule(scheduling.ready);
+    if (host.browser !== undefined) {
+      this.#schedule(host.browser);
       return;
     }
     for (let count = 0; count < limit; count++) {
@@ -171,10 +180,10 @@ export class PortHandle {
     setContext(context);
   }
 
-  #schedule(ready: (deliverOne: () => boolean) => void): void {
+  #schedule(browser: BrowserHost): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    ready(() => {
+    browser.queueMessages(this, () => {
       this.#scheduled = this.deliverOne();
       return this.#scheduled;
     });

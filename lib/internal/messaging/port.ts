@@ -14,10 +14,12 @@ import { Event } from 'gyre:web/event';
 import {
   defineEventHandler,
   fire,
+  handlerSet,
   hasListeners,
   listenersChanged,
   reportLater,
 } from 'gyre:web/event-target';
+import { host } from 'gyre:web/host';
 import {
   customInspect,
   defineInterface,
@@ -147,9 +149,14 @@ class Port extends NodeEventTarget {
     return handleOf(this).hasRef();
   }
 
-  /** A port receives, and keeps the loop alive, while it has a listener for messages. */
+  /** In a browser this starts a port, and adding a listener does not. */
+  override [handlerSet](type: string): void {
+    if (type === 'message' && host.browser !== undefined) this.#handle.start();
+  }
+
+  /** In Node a port receives, and keeps the loop alive, while it has a listener for messages. */
   override [listenersChanged](type: string, count: number): void {
-    if (type !== 'message') return;
+    if (type !== 'message' || host.browser !== undefined) return;
     this.#events.sole = soleListener(this, type);
     if (this.#listening === count > 0) return;
     this.#listening = count > 0;
@@ -185,7 +192,9 @@ export function wrapPort(port: NativePort): Port {
 
 transferable(Port, 'gyre:internal/messaging/port', {
   obstacle: (port) =>
-    handleOf(port).state === 'open' ? undefined : 'MessagePort in transfer list is already detached',
+    handleOf(port).state === 'open'
+      ? undefined
+      : 'MessagePort in transfer list is already detached',
   pack: (port) => handleOf(port).pack(),
   unpack: wrapPort,
 });

@@ -8,6 +8,8 @@ import { process } from 'gyre:internal/process/process';
 
 const asyncHooks = lazy(() => import('gyre:internal/modules/async-hooks'));
 const browser = lazy(() => import('gyre:browser/main'));
+const compare = lazy(() => import('gyre:compare/command'));
+const comparison = lazy(() => import('gyre:compare/in-node'));
 const resolver = lazy(() => import('gyre:internal/modules/resolve'));
 const compileCache = lazy(() => import('gyre:internal/modules/compile-cache'));
 const input = lazy(() => import('gyre:internal/modules/input'));
@@ -30,10 +32,15 @@ export function runMain(): void {
     tests().runTestCommand();
     return;
   }
+  if (launch().command === 'compare' && !hasFlag('--timeline')) {
+    compare().runCompareCommand();
+    return;
+  }
   if (flagValue('--host') === 'browser') {
     browser().runInBrowser();
     return;
   }
+  if (launch().command === 'compare') comparison().recordNode();
   const first = launch().arguments[0];
   const hasFile = first !== undefined && first !== '-' && !hasFlag('--eval');
   if (hasFile) process.argv[1] = resolvePath(first[0] === '/' ? '/' : process.cwd(), first);

@@ -5,6 +5,7 @@
 #include "engine/library.hpp"
 #include "engine/module.hpp"
 #include "engine/site.hpp"
+#include "gyre/loop.hpp"
 
 namespace gyre {
 namespace {
@@ -63,6 +64,10 @@ js::Outcome<LaunchRecord> launch(Runtime& runtime) {
 
 int thread_id(Runtime& runtime) { return runtime.thread_id(); }
 
+const char* loop_phase(Runtime& runtime) { return phase_name(runtime.loop().phase()); }
+
+std::uint64_t loop_iteration(Runtime& runtime) { return runtime.loop().iteration(); }
+
 // Those that NODE_OPTIONS may hold, in their long and short forms.
 std::vector<std::string_view> environment_flags() {
   std::vector<std::string_view> names;
@@ -85,6 +90,8 @@ void define_engine(js::Module& module) {
   module.function<&site_of>("siteOf");
   module.function<&launch>("launch");
   module.function<&thread_id>("threadId");
+  module.function<&loop_phase>("loopPhase");
+  module.function<&loop_iteration>("loopIteration");
   module.function<&environment_flags>("environmentFlags");
 }
 

@@ -1,5 +1,5 @@
-// Programs whose output was recorded from Node 26. A case's first line states its rule, and
-// docs/event-loop.md gives the rules together.
+// Programs whose output was recorded from Node 26 or Chromium 156. A case's first line states its
+// rule, and docs/event-loop.md and docs/browser.md give the rules together.
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { constants } = require('node:os');
@@ -34,4 +34,10 @@ for (const folder of ['node', 'reported'].map((name) => path.join(__dirname, 'fi
     if (USES_THE_POOL.test(name))
       test(`${name}, with one queue`, () => check(file, ['--pool', 'shared']));
   }
+}
+
+const browserCases = path.join(__dirname, 'fixtures/browser');
+for (const name of fs.readdirSync(browserCases).filter((file) => file.endsWith('.js'))) {
+  test(`${name}, in the browser host`, () =>
+    check(path.join(browserCases, name), ['--host', 'browser']));
 }
