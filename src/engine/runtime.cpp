@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdio>
 
+#include "engine/heap_trimmer.hpp"
 #include "engine/library.hpp"
 #include "engine/platform.hpp"
 #include "engine/pool_call.hpp"
@@ -187,6 +188,7 @@ void Runtime::run() {
 }
 
 void Runtime::run_program() {
+  state<HeapTrimmer>();
   engine_.on_start(*this);
   enter(Hook::start);
   do {
