@@ -35,8 +35,10 @@ std::string transcript(std::string_view input, std::size_t piece_size,
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size < 2) return 0;
-  const gyre::http::ParserOptions options{
-      .requests = (data[0] & 1U) != 0, .lenient = (data[0] & 2U) != 0, .head_limit = 200};
+  const gyre::http::ParserOptions options{.requests = (data[0] & 1U) != 0,
+                                          .lenient = (data[0] & 2U) != 0,
+                                          .relaxed = (data[0] & 4U) != 0,
+                                          .head_limit = 200};
   const std::string_view input(reinterpret_cast<const char*>(data + 1), size - 1);
   GYRE_CHECK(transcript(input, input.size(), options) ==
              transcript(input, 1 + (data[0] >> 2U), options));

@@ -2,12 +2,16 @@
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { type AsyncContext, currentContext, setContext } from 'gyre:internal/context';
-import { notBuilt } from 'gyre:internal/errors';
 import { EventEmitter } from 'gyre:internal/events/emitter';
 import type { RequestOptions } from 'gyre:internal/http/client-options';
 import type { ClientRequest } from 'gyre:internal/http/client-request';
+import type { HttpProxy } from 'gyre:internal/http/proxy';
+import { type ProxyEnv, startingProxyEnv } from 'gyre:internal/http/proxy-env';
 import type { Wire } from 'gyre:internal/http/wire';
+import { defineLazy, lazy } from 'gyre:internal/lazy';
 import net from 'gyre:node/net';
+
+const proxies = lazy(() => import('gyre:internal/http/proxy'));
 
 export interface AgentOptions extends RequestOptions {
   agentKeepAliveTimeoutBuffer?: number;
@@ -18,7 +22,7 @@ export interface AgentOptions extends RequestOptions {
   maxSockets?: number;
   maxTotalSockets?: number;
   noDelay?: boolean;
-  proxyEnv?: object;
+  proxyEnv?: ProxyEnv;
   scheduling?: 'fifo' | 'lifo';
   servername?: string;
 }
@@ -29,6 +33,14 @@ type Lists<T> = Record<string, T[] | undefined>;
 
 /** What a queued request needs when its turn comes. */
 const waiting = new WeakMap<object, { options: AgentOptions; context: AsyncContext }>();
+
+const proxyOf = new WeakMap<object, HttpProxy | undefined>();
+
+/** The proxy through which an agent reaches the host of these options, if any. */
+export function proxyOnTheWay(agent: object, options: RequestOptions): HttpProxy | undefined {
+  const proxy = proxyOf.get(agent);
+  return proxy?.serves(options) ? proxy : undefined;
+}
 
 function add<T>(lists: Lists<T>, name: string, item: T): void {
   lists[name] ??= [];
@@ -61,7 +73,8 @@ class Shape extends EventEmitter {
 
   /** Returns the socket, or gives it to the callback. */
   createConnection(...args: unknown[]): Wire | undefined {
-    return net.createConnection(...args);
+    const options = args[0] as RequestOptions;
+    return proxyOnTheWay(this, options)?.connect(options) ?? net.createConnection(...args);
   }
 
   getName({ host, port, localAddress, family, socketPath }: RequestOptions = {}): string {
@@ -263,7 +276,6 @@ export const Agent = callable(Shape, function Agent(given?: AgentOptions): unkno
   EventEmitter.call(agent);
   // `path` would be taken for a Unix socket's.
   const options: AgentOptions = Object.assign(Object.create(null), given, { path: null });
-  if (options.proxyEnv !== undefined) notBuilt('The proxyEnv option of http.Agent')();
   options.noDelay ??= true;
   const { maxTotalSockets = Infinity, agentKeepAliveTimeoutBuffer: buffer = -1 } = options;
   Object.assign(agent, {
@@ -282,6 +294,7 @@ export const Agent = callable(Shape, function Agent(given?: AgentOptions): unkno
     totalSocketCount: 0,
     agentKeepAliveTimeoutBuffer: Number.isFinite(buffer) && buffer >= 0 ? buffer : 1000,
   });
+  if (options.proxyEnv) proxyOf.set(agent, proxies().proxyFor(options.proxyEnv, agent.protocol));
   agent.on('free', onFree);
   return undefined;
 });
@@ -291,7 +304,16 @@ function defaultMaxSockets(): number {
   return Agent.defaultMaxSockets;
 }
 
-export const GLOBAL_AGENT_OPTIONS = { keepAlive: true, scheduling: 'lifo', timeout: 5000 } as const;
+export function globalAgentOptions(proxyEnv = startingProxyEnv()): AgentOptions {
+  return { keepAlive: true, scheduling: 'lifo', timeout: 5000, proxyEnv };
+}
+
+/** An agent that is made on first use, unless the program has put its own there. */
+export function globalSlot<T>(Kind: new (options: AgentOptions) => T): { agent: T } {
+  const slot = {} as { agent: T };
+  defineLazy(slot, 'agent', () => new Kind(globalAgentOptions()));
+  return slot;
+}
 
 /** Programs replace it through `http.globalAgent`. */
-export const global: { agent: Agent } = { agent: new Agent(GLOBAL_AGENT_OPTIONS) };
+export const global: { agent: Agent } = globalSlot(Agent);

@@ -4,7 +4,7 @@ import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import type { Listener } from 'gyre:internal/events/emitter';
-import { type Agent, global } from 'gyre:internal/http/agent';
+import { type Agent, global, proxyOnTheWay } from 'gyre:internal/http/agent';
 import {
   abandonBeforeStart,
   ClientExchange,
@@ -17,12 +17,15 @@ import { EXPECT } from 'gyre:internal/http/field-names';
 import type { HeaderValue } from 'gyre:internal/http/header-list';
 import type { IncomingMessage } from 'gyre:internal/http/incoming';
 import { OutgoingMessage, stateOf, uniqueHeadersOf, withSocket } from 'gyre:internal/http/outgoing';
-import { checkParserSettings, type Wire } from 'gyre:internal/http/wire';
+import { checkParserSettings, isRelaxed, type Wire } from 'gyre:internal/http/wire';
+import { lazy } from 'gyre:internal/lazy';
 import { checkTimeout } from 'gyre:internal/net/socket-options';
 import { isObserved, now } from 'gyre:internal/perf/feed';
 import { addAbortSignal } from 'gyre:internal/stream/abort';
 import { nextTick } from 'gyre:internal/ticks';
 import net from 'gyre:node/net';
+
+const proxies = lazy(() => import('gyre:internal/http/proxy'));
 
 const onCreated = channel('http.client.request.created');
 const onStart = channel('http.client.request.start');
@@ -137,14 +140,24 @@ function composeHead(request: Shape, headers?: GivenHeaders): void {
   if (roles & EXPECT) request._send('');
 }
 
+/** A plain request tells its proxy where it is going. Returns the headers that are for the proxy. */
+function addressProxy(request: Shape, options: given.RequestOptions): [string, string][] {
+  const { agent, protocol, method, path } = request;
+  const proxy = agent && protocol === 'http:' && proxyOnTheWay(agent, options);
+  if (!proxy) return [];
+  if (method !== 'CONNECT') request.path = proxies().absoluteTarget(path, options);
+  return Object.entries(proxy.headers(request.shouldKeepAlive));
+}
+
 function setFirstHeaders(request: Shape, options: given.RequestOptions, host: string): void {
   const { headers, auth, setDefaultHeaders = true, setHost = setDefaultHeaders } = options;
   if (!setDefaultHeaders) {
     for (const name of ['connection', 'content-length', 'transfer-encoding'])
       request.removeHeader(name);
   }
+  const forProxy = addressProxy(request, options);
   if (Array.isArray(headers)) {
-    composeHead(request, headers);
+    composeHead(request, headers.concat(Array.isArray(headers[0]) ? forProxy : forProxy.flat()));
     return;
   }
   for (const [name, value] of Object.entries(headers ?? {}))
@@ -153,6 +166,7 @@ function setFirstHeaders(request: Shape, options: given.RequestOptions, host: st
   if (auth && !request.getHeader('authorization')) {
     request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
   }
+  for (const [name, value] of forProxy) request.setHeader(name, value);
   if (request.getHeader('expect')) composeHead(request);
 }
 
@@ -208,6 +222,7 @@ function initialise(request: Shape, options: given.RequestOptions, callback: unk
   state.settings = {
     highWaterMark: options.highWaterMark,
     uniqueHeaders: uniqueHeadersOf(options.uniqueHeaders),
+    relaxed: isRelaxed(options),
   };
   state.chunkedByDefault = !USUALLY_BODILESS.includes(request.method);
   // With a limit on sockets, one may pass to a waiting request even if none is kept idle.

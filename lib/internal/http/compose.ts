@@ -71,7 +71,9 @@ class Composer {
   // Checked here, whatever setHeader() saw: an array or an object may have changed since.
   private addLine(name: field.FieldName, value: unknown): void {
     const text = `${value}`;
-    if (typeof value !== 'number') field.validateHeaderValue(name.spelling, value && text);
+    if (typeof value !== 'number') {
+      field.checkValue(name.spelling, value && text, this.state.settings.relaxed);
+    }
     this.text += `${name.prefix}${text}\r\n`;
     if (name.role !== 0) this.heed(name.role, text);
   }

@@ -45,6 +45,8 @@ export const httpErrors = defineErrors({
     (given: string, expected: string) =>
       `Protocol "${given}" not supported. Expected "${expected}"`,
   ],
+  ERR_PROXY_INVALID_CONFIG: [Error, (message: string) => message],
+  ERR_PROXY_TUNNEL: [Error, (message: string) => message],
   ERR_UNESCAPED_CHARACTERS: [TypeError, (what: string) => `${what} contains unescaped characters`],
 });
 

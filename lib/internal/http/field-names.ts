@@ -42,6 +42,7 @@ const SINGLE = new Set(
 
 const TOKEN = /^[-!#$%&'*+.^_`|~0-9A-Za-z]+$/;
 const OUTSIDE_VALUE = /[^\t -~\x80-\xff]/;
+const OUTSIDE_RELAXED_VALUE = /[\0\r\n\u0100-\uffff]/;
 
 // A peer chooses the names that arrive, so it must not be able to fill memory with them.
 const MOST_REMEMBERED = 512;
@@ -87,8 +88,8 @@ export function isToken(text: unknown): text is string {
 }
 
 /** True if the text could end its line, or has a character that is not one byte. */
-export function breaksLine(text: string): boolean {
-  return OUTSIDE_VALUE.test(text);
+export function breaksLine(text: string, relaxed = false): boolean {
+  return OUTSIDE_VALUE.test(text) && (!relaxed || OUTSIDE_RELAXED_VALUE.test(text));
 }
 
 export function validateHeaderName(name: unknown, label?: string): void {
@@ -96,8 +97,12 @@ export function validateHeaderName(name: unknown, label?: string): void {
 }
 
 export function validateHeaderValue(name: string, value: unknown): void {
+  checkValue(name, value, false);
+}
+
+export function checkValue(name: string, value: unknown, relaxed: boolean | undefined): void {
   if (value === undefined) throw httpErrors.ERR_HTTP_INVALID_HEADER_VALUE(value, name);
-  if (typeof value !== 'number' && breaksLine(`${value}`)) {
+  if (typeof value !== 'number' && breaksLine(`${value}`, relaxed)) {
     throw httpErrors.ERR_INVALID_CHAR('header content', name);
   }
 }

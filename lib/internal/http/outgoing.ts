@@ -39,7 +39,7 @@ class Shape extends Stream {
     const state = stateOf(this);
     if (state.head) throw httpErrors.ERR_HTTP_HEADERS_SENT('set');
     const checked = field.checkedName(name);
-    field.validateHeaderValue(name, value);
+    field.checkValue(name, value, state.settings.relaxed);
     const index = indexOf(state.headers, checked.key);
     const header = new Header(checked, value);
     if (state.headers === null) state.headers = [header];
@@ -67,7 +67,7 @@ class Shape extends Stream {
     if (state.head) throw httpErrors.ERR_HTTP_HEADERS_SENT('append');
     const header = find(state.headers, field.checkedName(name).key);
     if (header === undefined) return this.setHeader(name, value);
-    field.validateHeaderValue(name, value);
+    field.checkValue(name, value, state.settings.relaxed);
     header.value = [header.value, value].flat() as string[];
     return this;
   }
@@ -122,7 +122,8 @@ class Shape extends Stream {
       const values = [given].flat();
       for (const value of state.settings.uniqueHeaders?.has(key) ? [values.join('; ')] : values) {
         const line = `${prefix}${value}`;
-        if (field.breaksLine(line)) throw httpErrors.ERR_INVALID_CHAR('trailer content', name);
+        if (field.breaksLine(line, state.settings.relaxed))
+          throw httpErrors.ERR_INVALID_CHAR('trailer content', name);
         text += `${line}\r\n`;
       }
     }

@@ -141,7 +141,9 @@ export abstract class Reader {
 
   private borrowParser(report: Int32Array): native.HttpParser {
     const parser = spare.parsers.pop() ?? native.makeParser(report);
-    native.reset(parser, this.readsRequests, isLenient(this.settings), headLimit(this.settings));
+    const { settings } = this;
+    const relaxed = settings.httpValidation === 'relaxed';
+    native.reset(parser, this.readsRequests, isLenient(settings), relaxed, headLimit(settings));
     this.parser = parser;
     return parser;
   }

@@ -4,7 +4,7 @@ import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
 import { CHUNKED, compose, flat, type GivenHeaders } from 'gyre:internal/http/compose';
 import { httpErrors } from 'gyre:internal/http/errors';
-import { breaksLine, checkedName, validateHeaderValue } from 'gyre:internal/http/field-names';
+import { breaksLine, checkedName, checkValue } from 'gyre:internal/http/field-names';
 import { linksOf, pairsOf } from 'gyre:internal/http/given-headers';
 import type { HeaderValue } from 'gyre:internal/http/header-list';
 import type { IncomingMessage } from 'gyre:internal/http/incoming';
@@ -88,7 +88,7 @@ class Shape extends OutgoingMessage {
     let head = statusLine(status, STATUS_CODES[status] ?? 'unknown');
     for (const [name, value] of pairsOf(headers ?? {})) {
       const text = `${value}`;
-      validateHeaderValue(name, value && text);
+      checkValue(name, value && text, stateOf(this).settings.relaxed);
       head += `${checkedName(name).prefix}${text}\r\n`;
     }
     return this._writeRaw(`${head}\r\n`, 'latin1', callback);

@@ -19,6 +19,8 @@ export interface SendingSettings {
   /** In lower case. The values of each go on one line. */
   uniqueHeaders?: ReadonlySet<string>;
   rejectNonStandardBodyWrites?: boolean;
+  /** A header's value may have control characters that cannot end its line. */
+  relaxed?: boolean;
 }
 
 /** The server's connection that a response belongs to. */

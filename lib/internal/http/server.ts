@@ -11,7 +11,7 @@ import { uniqueHeadersOf } from 'gyre:internal/http/outgoing';
 import { ServerResponse } from 'gyre:internal/http/response';
 import { inner, refuseClient, type ServerState } from 'gyre:internal/http/server-state';
 import { STATUS_CODES } from 'gyre:internal/http/status-codes';
-import { checkParserSettings, type ParserSettings } from 'gyre:internal/http/wire';
+import { checkParserSettings, isRelaxed, type ParserSettings } from 'gyre:internal/http/wire';
 import { type ServerOptions as NetOptions, Server as NetServer } from 'gyre:internal/net/server';
 import { now } from 'gyre:internal/perf/feed';
 import { setImmediate } from 'gyre:internal/timers/immediate';
@@ -187,6 +187,7 @@ export function becomeHttpServer(
       highWaterMark: options.highWaterMark,
       uniqueHeaders: uniqueHeadersOf(options.uniqueHeaders),
       rejectNonStandardBodyWrites: server.rejectNonStandardBodyWrites,
+      relaxed: isRelaxed(options),
     },
     connections: new Set(),
     patrol: null,

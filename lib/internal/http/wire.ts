@@ -1,6 +1,6 @@
 // What HTTP runs over, and its limits.
 import * as check from 'gyre:internal/check';
-import { errors, notBuilt } from 'gyre:internal/errors';
+import { errors } from 'gyre:internal/errors';
 import { once } from 'gyre:internal/lazy';
 import type { Socket } from 'gyre:internal/net/socket';
 import { flagValue, hasFlag } from 'gyre:internal/options';
@@ -47,7 +47,6 @@ export function checkParserSettings(given: ParserSettings): ParserSettings {
   if (httpValidation !== undefined) {
     const name = 'options.httpValidation';
     check.oneOf(name, httpValidation, ['strict', 'relaxed', 'insecure']);
-    if (httpValidation === 'relaxed') notBuilt("httpValidation: 'relaxed'")();
     if (insecureHTTPParser !== undefined) {
       const clash = 'cannot be used together with options.insecureHTTPParser';
       throw errors.ERR_INVALID_ARG_VALUE(name, httpValidation, clash);
@@ -67,3 +66,6 @@ export const isLenient = (given: ParserSettings): boolean =>
   given.httpValidation
     ? given.httpValidation === 'insecure'
     : (given.insecureHTTPParser ?? lenientByDefault());
+/** Whether the headers that it sends may have control characters. */
+export const isRelaxed = (given: ParserSettings): boolean =>
+  given.httpValidation === 'relaxed' || isLenient(given);

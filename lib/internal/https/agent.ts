@@ -2,13 +2,18 @@
 import { Buffer } from 'gyre:internal/buffer/buffer';
 import { callable } from 'gyre:internal/callable';
 import {
-  GLOBAL_AGENT_OPTIONS,
+  globalSlot,
   Agent as HttpAgent,
   type AgentOptions as HttpOptions,
+  proxyOnTheWay,
 } from 'gyre:internal/http/agent';
 import type { Wire } from 'gyre:internal/http/wire';
+import { lazy } from 'gyre:internal/lazy';
 import type { ClientOptions } from 'gyre:internal/tls/connect';
+import type { TLSSocket } from 'gyre:internal/tls/socket';
 import tls from 'gyre:node/tls';
+
+const tunnelling = lazy(() => import('gyre:internal/https/tunnel'));
 
 type Options = HttpOptions &
   Omit<ClientOptions, keyof HttpOptions> & { maxCachedSessions?: number; _agentKey?: string };
@@ -35,6 +40,11 @@ function spell(value: unknown): string {
 /** The check that each cached session passed. It is not run again when the session is resumed. */
 const vouchers = new WeakMap<object, unknown>();
 
+function connect(agent: Shape, options: Options): TLSSocket {
+  const proxy = proxyOnTheWay(agent, options);
+  return proxy ? tunnelling().tunnel(proxy, options) : tls.connect(options);
+}
+
 class Shape extends HttpAgent {
   declare maxCachedSessions: number;
   declare _sessionCache: { map: Record<string, Buffer | undefined>; list: string[] };
@@ -46,12 +56,11 @@ class Shape extends HttpAgent {
     if (typeof port === 'number') options.port = port;
     if (typeof host === 'string') options.host = host;
     const { _agentKey: name, checkServerIdentity } = options;
-    if (!name) return tls.connect(options);
+    if (!name) return connect(this, options);
 
     const session = this._getSession(name);
     if (session && vouchers.get(session) === checkServerIdentity) options.session ??= session;
-    return tls
-      .connect(options)
+    return connect(this, options)
       .on('session', (fresh: Buffer) => {
         vouchers.set(fresh, checkServerIdentity);
         this._cacheSession(name, fresh);
@@ -108,4 +117,4 @@ export const Agent = callable(Shape, function Agent(given?: Options): unknown {
 });
 
 /** Programs replace it through `https.globalAgent`. */
-export const global: { agent: Agent } = { agent: new Agent(GLOBAL_AGENT_OPTIONS) };
+export const global: { agent: Agent } = globalSlot(Agent);

@@ -17,15 +17,21 @@ export function parentOf(stream: Duplex): Socket {
   return isNative ? stream : relaying().nativeSocket(stream);
 }
 
-export function takeOver(socket: Socket, handle: TlsHandle, parent: Socket): void {
+/** `opening` is the parent's event to wait for. */
+export function takeOver(
+  socket: Socket,
+  handle: TlsHandle,
+  parent: Socket,
+  opening = parent.pending ? 'connect' : undefined,
+): void {
   socket._parent = parent;
   parent.on('error', (error: unknown) => socket.destroy(error));
   parent.on('close', () => socket.destroy());
   if (parent.destroyed) {
     nextTick(() => socket.destroy());
-  } else if (parent.pending) {
+  } else if (opening) {
     socket.connecting = true;
-    parent.once('connect', () => {
+    parent.once(opening, () => {
       if (socket.destroyed) return;
       useHandleOf(parent, socket, handle);
       socket.connecting = false;

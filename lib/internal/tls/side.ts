@@ -81,11 +81,12 @@ export abstract class Side implements Party {
     } finally {
       if (!judged) socket.destroy();
     }
-    if (socket.destroyed) return;
-    socket.secureConnecting = false;
-    native.admit(handle.native);
-    if (isFirst) this.announce();
-    socket.emit('secure');
+    if (!socket.destroyed) {
+      socket.secureConnecting = false;
+      native.admit(handle.native);
+      if (isFirst) this.announce();
+      socket.emit('secure');
+    }
     for (const done of this.afterRenegotiation?.splice(0) ?? []) done(null);
   }
 

@@ -61,6 +61,8 @@ export interface TlsOptions extends HandshakeOptions, ContextOptions, SocketOpti
   session?: unknown;
   /** From tls.connect(). */
   demands?: Demands;
+  /** From a tunnel: the event of the socket below after which the handshake may begin. */
+  socketOpensWith?: string;
   /** From tls.Server. */
   onAccepted?: (socket: Shape) => void;
 }
@@ -320,7 +322,7 @@ export const TLSSocket = callable(
     socket.on('error', socket._tlsError);
     // Its signal may have been aborted already.
     if (socket.destroyed) return undefined;
-    if (parent) takeOver(socket, handle, parent);
+    if (parent) takeOver(socket, handle, parent, options.socketOpensWith);
     else socket.connecting = true;
     takeSide(socket, handle, credentials);
     return undefined;

@@ -123,14 +123,17 @@ bool folded_line(Scanner& in, const Fields& fields) {
 
 }  // namespace
 
-bool field_line(Scanner& in, bool of_request, Fields& fields) {
+bool field_line(Scanner& in, bool of_request, bool relaxed, Fields& fields) {
   if (in.sees(Chars::blank)) return folded_line(in, fields);
   Line line{.name = in.take_all(Chars::token)};
   if (line.name.empty() || !in.take(':')) return in.refuse(bad_token("Invalid header token"));
   line.after_colon = in.position();
   in.take_all(Chars::blank);
   line.value_start = in.position();
-  line.value = in.take_all(in.lenient() ? Chars::any_text : Chars::value);
+  line.value = in.take_all(in.lenient() || relaxed ? Chars::any_text : Chars::value);
+  if (relaxed && line.value.contains('\0')) {
+    return in.refuse_at(line.value_start + line.value.find('\0'), value_ending.other);
+  }
   return in.take_ending(line.value.empty() ? empty_value_ending : value_ending) &&
          interpret(in, line, of_request, fields);
 }

@@ -37,7 +37,7 @@ struct Fields {
 
 bool request_line(Scanner& in, StartLine& line);
 bool status_line(Scanner& in, StartLine& line);
-bool field_line(Scanner& in, bool of_request, Fields& fields);
+bool field_line(Scanner& in, bool of_request, bool relaxed, Fields& fields);
 bool blank_line(Scanner& in);
 bool chunk_line(Scanner& in, std::uint64_t& size);
 bool chunk_ending(Scanner& in);

@@ -43,10 +43,10 @@ class HttpParser final : public js::Native {
   HttpParser(js::Runtime& runtime, js::Held<std::int32_t> report)
       : Native(runtime, type), report_(std::move(report)) {}
 
-  void reset(bool requests, bool lenient, std::size_t head_limit) {
+  void reset(bool requests, bool lenient, bool relaxed, std::size_t head_limit) {
     // Positions within a head are 32 bits wide, and it must fit in a string.
     constexpr std::size_t most = std::size_t{64} << 20U;
-    parser_ = http::Parser({requests, lenient, std::min(head_limit, most)});
+    parser_ = http::Parser({requests, lenient, relaxed, std::min(head_limit, most)});
   }
 
   // Returns the text of a head or of trailers. `start` and `end` are those of a piece of body in

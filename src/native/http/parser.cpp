@@ -116,7 +116,7 @@ bool Parser::read_line(Scanner& in, bool& last) {
   if (state_ == State::chunk_ending) return chunk_ending(in);
   if (in.sees('\r') || in.sees('\n')) return blank_line(in);
   last = false;
-  return field_line(in, options_.requests, fields_);
+  return field_line(in, options_.requests, options_.relaxed, fields_);
 }
 
 bool Parser::charge(Scanner& in, std::size_t line_end, bool whole) {

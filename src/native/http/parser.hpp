@@ -12,6 +12,7 @@ namespace gyre::http {
 struct ParserOptions {
   bool requests = true;
   bool lenient = false;  // Node's insecureHTTPParser.
+  bool relaxed = false;  // A field's value may have any control character but NUL, CR and LF.
   // What the target or reason and the fields' names and values must stay under, together. The
   // trailers have as much again.
   std::size_t head_limit = std::size_t{16} * 1024;

@@ -120,7 +120,9 @@ Attempt<void> use_certificate(Context& context, View pem) {
   return succeeded(used);
 }
 
+// With no passphrase an encrypted key fails as it does with a wrong one.
 Attempt<void> use_key(Context& context, View pem, std::optional<View> passphrase) {
+  passphrase = passphrase.value_or(View());
   const Owned<EVP_PKEY, EVP_PKEY_free> key(PEM_read_bio_PrivateKey(
       crypto::read_from(pem).get(), nullptr, crypto::give_passphrase, &passphrase));
   return succeeded(key && SSL_CTX_use_PrivateKey(context.get(), key.get()) == 1);

@@ -170,6 +170,8 @@ void Protocol::append(Bytes input) {
 }
 
 std::size_t Protocol::take_input(std::span<std::byte> into) {
+  // The next record may replace the session, of which the program is yet to hear.
+  if (established_ && has_notices() && notices_.back().kind == Notice::Kind::session) return 0;
   const bool from_kept = !kept_.empty();
   const Bytes from = from_kept ? Bytes(kept_).subspan(kept_read_) : lent_;
   const std::size_t size = std::min(into.size(), from.size());

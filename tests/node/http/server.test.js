@@ -162,10 +162,10 @@ test('slow headers get 408 and oversized ones 431', async (t) => {
     headersTimeout: 20,
     connectionsCheckingInterval: 5,
   });
-  assert.equal(
-    await exchange(port, 'GET / HTTP/1.1\r\n'),
-    reply('408 Request Timeout', CLOSE, '', ''),
-  );
+  // If the time is up before the server has read the line, a reset follows the answer.
+  const slow = connect(port).on('error', () => {});
+  slow.write('GET / HTTP/1.1\r\n');
+  assert.deepEqual(await once(slow, 'data'), [reply('408 Request Timeout', CLOSE, '', '')]);
   const patient = await serve(t, assert.fail, { maxHeaderSize: 100 });
   assert.match(await exchange(patient.port, get('/', `A: ${'a'.repeat(100)}`)), /^HTTP\/1.1 431 /);
 });

@@ -1,7 +1,7 @@
 // Data over TLS, on sockets and on other streams.
 const assert = require('node:assert/strict');
 const { AsyncLocalStorage } = require('node:async_hooks');
-const { randomBytes } = require('node:crypto');
+const { constants, randomBytes } = require('node:crypto');
 const { once } = require('node:events');
 const net = require('node:net');
 const { Duplex } = require('node:stream');
@@ -140,4 +140,20 @@ test('a secure socket has addresses, counts, a time-out and its async context', 
   );
   assert.deepEqual([client.remotePort, client.bytesRead, client.bytesWritten], [server.port, 5, 5]);
   await once(client.setTimeout(5), 'timeout');
+});
+
+test('a TLS 1.2 server can ask for a certificate later', async (t) => {
+  const secureOptions = constants.SSL_OP_NO_SESSION_RESUMPTION_ON_RENEGOTIATION;
+  const server = await serveSecurely(t, {
+    secureOptions,
+    maxVersion: 'TLSv1.2',
+    ca: authority.cert,
+  });
+  const { client, accepted } = await shakeHands(t, server, localhost);
+  client.resume();
+  assert.deepEqual(accepted.getPeerCertificate(), {});
+  assert.ifError(
+    await new Promise((done) => accepted.resume().renegotiate({ requestCert: true }, done)),
+  );
+  assert.equal(accepted.getPeerCertificate().subject.CN, 'localhost');
 });
