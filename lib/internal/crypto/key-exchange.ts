@@ -28,8 +28,7 @@ function oaepDigest(name: string, value: unknown): string | undefined {
 type Run = (key: KeyHandle, settings: Settings, input: Bytes) => ArrayBuffer;
 
 function applyRsa(run: Run, half: Half, usual: number, key: unknown, buffer: unknown): Buffer {
-  const handle = readKey(key, half);
-  const { padding, oaepHash, mgf1Hash, oaepLabel, encoding } = key as Options;
+  const { padding, oaepHash, mgf1Hash, oaepLabel, encoding } = (key ?? {}) as Options;
   const mode = check.integer('key.padding', padding || usual, check.UINT32);
   const oaep = {
     digest: oaepDigest('key.oaepHash', oaepHash),
@@ -38,7 +37,7 @@ function applyRsa(run: Run, half: Half, usual: number, key: unknown, buffer: unk
       oaepLabel === undefined ? undefined : toBytes('key.oaepLabel', oaepLabel, encoding),
   };
   const settings = { 'pad-mode': mode, ...(mode === constants.RSA_PKCS1_OAEP_PADDING && oaep) };
-  return toBuffer(run(handle, settings, toBytes('buffer', buffer, encoding)));
+  return toBuffer(run(readKey(key, half), settings, toBytes('buffer', buffer, encoding)));
 }
 
 export function publicEncrypt(key: unknown, buffer: unknown): Buffer {

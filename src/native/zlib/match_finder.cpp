@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace gyre::compression {
 namespace {
@@ -10,8 +11,6 @@ namespace {
 constexpr std::size_t shortest_match = 4;
 // A match this long is taken without asking whether a better one starts a byte later.
 constexpr std::size_t good_match = 32;
-// Of a longer match, only this many places at each end are entered in the tables.
-constexpr std::size_t entered_edge = 64;
 // What putting a match off by a byte must gain, in the units of worth().
 constexpr int literal_cost = 2;
 // After this many places in a row without a match, the search starts to skip.
@@ -35,13 +34,13 @@ int worth(Found found) {
 
 }  // namespace
 
-// One pass over a block.
+// One pass over a block. It is inlined whole, so that its members stay in registers.
 class MatchFinder::Search {
  public:
   explicit Search(MatchFinder& finder)
       : finder_(finder), text_(finder.text_.data()), end_(finder.end_), origin_(finder.origin_) {}
 
-  void run(std::size_t start) {
+  [[gnu::always_inline]] void run(std::size_t start) {
     std::size_t covered = start;
     for (std::size_t at = start; at + shortest_match <= end_;) {
       Found best = probe(at);
@@ -70,9 +69,12 @@ class MatchFinder::Search {
   }
 
  private:
+  // Enters a place under its first `bytes` bytes, and returns what the table held for those.
   template <unsigned bytes>
-  static std::size_t hash(std::uint64_t word) {
-    return ((word << (64 - (8 * bytes))) * 0x9e3779b97f4a7c15U) >> (64 - table_bits);
+  [[gnu::always_inline]] std::uint32_t enter_in(Table& table, std::size_t at) {
+    constexpr std::uint64_t scatter = 0x9e3779b97f4a7c15U << (64 - (8 * bytes));
+    std::uint32_t& slot = table[(word_at(text_ + at) * scatter) >> (64 - table_bits)];
+    return std::exchange(slot, (slot << 16) | static_cast<std::uint16_t>(origin_ + at));
   }
 
   struct Candidates {
@@ -80,40 +82,36 @@ class MatchFinder::Search {
     std::uint32_t short_ones;
   };
 
-  // Enters a place in both tables, and returns what they held for it.
-  Candidates enter(std::size_t at) {
-    const std::uint64_t word = word_at(text_ + at);
-    const auto place = static_cast<std::uint16_t>(origin_ + at);
-    std::uint32_t& long_slot = finder_.long_table_[hash<8>(word)];
-    std::uint32_t& short_slot = finder_.short_table_[hash<4>(word)];
-    const Candidates before{long_slot, short_slot};
-    long_slot = (long_slot << 16) | place;
-    short_slot = (short_slot << 16) | place;
-    return before;
+  [[gnu::always_inline]] Candidates enter(std::size_t at) {
+    return {enter_in<8>(finder_.long_table_, at), enter_in<4>(finder_.short_table_, at)};
   }
 
-  void enter_range(std::size_t from, std::size_t to) {
-    if (from + (2 * entered_edge) < to) {
-      for (std::size_t i = 0; i < entered_edge; i++) enter(from + i);
-      from = to - entered_edge;
+  // What a match covers has been seen before, so every second place will do: a later match that is
+  // found a byte late is extended backwards.
+  [[gnu::always_inline]] void enter_range(std::size_t from, std::size_t to) {
+    if (from + 4 <= to) {
+      for (enter(from++); from + 2 < to; from += 2) enter_in<8>(finder_.long_table_, from);
+      enter(to - 2);
+      enter(to - 1);
+      return;
     }
     for (; from < to; from++) enter(from);
   }
 
-  Found probe(std::size_t at) {
+  [[gnu::always_inline]] Found probe(std::size_t at) {
     const Candidates candidates = enter(at);
     const Found found = better_of(at, candidates.long_ones);
     return found.length >= shortest_match ? found : better_of(at, candidates.short_ones);
   }
 
-  [[nodiscard]] Found better_of(std::size_t at, std::uint32_t pair) const {
+  [[nodiscard, gnu::always_inline]] Found better_of(std::size_t at, std::uint32_t pair) const {
     const Found newer = compare(at, pair);
     if (newer.distance == 0) return newer;
     const Found older = compare(at, pair >> 16);
     return older.length > newer.length ? older : newer;
   }
 
-  [[nodiscard]] Found compare(std::size_t at, std::uint32_t candidate) const {
+  [[nodiscard, gnu::always_inline]] Found compare(std::size_t at, std::uint32_t candidate) const {
     const std::size_t distance = static_cast<std::uint16_t>(origin_ + at - candidate);
     if (distance - 1 >= std::min(at, deflate_window)) return {};
     const std::size_t limit = std::min(longest_match, end_ - at);

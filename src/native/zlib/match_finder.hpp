@@ -37,8 +37,9 @@ class MatchFinder {
   // A slot holds the low 16 bits of its latest two places in the stream. One that has wrapped
   // around or gone stale only makes a poor candidate, since every candidate is compared byte for
   // byte.
-  std::array<std::uint32_t, 1U << table_bits> long_table_{};
-  std::array<std::uint32_t, 1U << table_bits> short_table_{};
+  using Table = std::array<std::uint32_t, 1U << table_bits>;
+  Table long_table_{};
+  Table short_table_{};
   std::uint16_t origin_ = 0;  // The place of text_[0].
 
   std::array<std::uint8_t, (2 * deflate_window) + largest_block + word_slack> text_{};
