@@ -48,8 +48,9 @@ class Party {
       this.privateKey = native.generateWithinSync(this.domain);
       this.publicKey = this.privateKey;
     }
+    if (this.publicKey === this.privateKey) return;
     // The public key is the secret that is shared with a peer whose own is the generator.
-    this.publicKey ??= this.keyOf({ pub: toBigInt(this.agree(this.#g)) });
+    this.publicKey = this.keyOf({ pub: toBigInt(this.agree(this.#g)) });
   }
 
   agree(peer: bigint): ArrayBuffer {

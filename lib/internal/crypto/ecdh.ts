@@ -31,7 +31,9 @@ class Shape {
     check.string('curve', curve);
     const point = toBytes('key', key, inputEncoding);
     const form = pointForm(format);
-    return present(native.convertPoint(curveNamed(curve).name, point, form), outputEncoding);
+    const { name } = curveNamed(curve);
+    if (point.byteLength === 0) return '';
+    return present(native.convertPoint(name, point, form), outputEncoding);
   }
 
   generateKeys(encoding?: unknown, format?: unknown): Buffer | string {

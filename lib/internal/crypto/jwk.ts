@@ -88,7 +88,9 @@ function readRsa(jwk: Options, isPrivate: boolean): KeyHandle {
   for (const [member, name] of Object.entries(isPrivate ? RSA_PRIVATE : RSA_PUBLIC)) {
     parts[name] = { bigEndian: bytesIn(jwk, member) };
   }
-  return native.assembleKey('RSA', parts);
+  const key = assembled(jwk, () => native.assembleKey('RSA', parts));
+  if (isPrivate && !native.factorsFit(key)) throw invalid(jwk);
+  return key;
 }
 
 function readCurved(jwk: Options, isPrivate: boolean): KeyHandle {

@@ -32,6 +32,18 @@ function optionalNumber(name: string, given: unknown): bigint | undefined {
   return typeof value === 'bigint' ? value : toBigInt(value);
 }
 
+function coprime(first: bigint, second: bigint): boolean {
+  while (second !== 0n) [first, second] = [second, first % second];
+  return first === 1n;
+}
+
+/** A safe prime is 2q + 1 for an odd prime q, so p - 1 shares at most one factor 2 with `add`. */
+function admitsPrimes(add: bigint, rem: bigint, safe: unknown): boolean {
+  if (!coprime(add, rem)) return false;
+  if (!safe) return true;
+  return add % 2n === 0n ? coprime(add / 2n, rem / 2n) : coprime(add, rem + add - 1n);
+}
+
 interface Search {
   wanted: [bits: number, safe: boolean, congruence: Settings];
   convert(prime: ArrayBuffer): ArrayBuffer | bigint;
@@ -54,6 +66,9 @@ function readSearch(size: unknown, options: Options): Search {
   }
   if (add !== undefined && rem !== undefined && rem >= add) {
     throw cryptoErrors.ERR_OUT_OF_RANGE('invalid options.rem');
+  }
+  if (add !== undefined && !admitsPrimes(add, rem ?? (safe ? 3n : 1n), safe)) {
+    throw cryptoErrors.ERR_OUT_OF_RANGE('no such prime leaves options.rem modulo options.add');
   }
   return {
     wanted: [bits, check.boolean('options.safe', safe), { add, rem }],

@@ -134,7 +134,9 @@ export function verify(
 ): boolean | undefined {
   const digest = optionalDigest(algorithm);
   const message = readMessage(data, callback);
-  if (!isBytes(signature)) throw errors.ERR_INVALID_ARG_TYPE('signature', VIEW_TYPES, signature);
+  if (typeof signature !== 'string' && !isBytes(signature)) {
+    throw errors.ERR_INVALID_ARG_TYPE('signature', VIEW_TYPES, signature);
+  }
   const signer = new Signer(key, 'public');
   return nowOrLater(
     'SIGNREQUEST',

@@ -89,7 +89,7 @@ Attempt<std::pair<Secret, Secret>> encapsulate(const Key& key, const Settings& s
   };
   if (!context || EVP_PKEY_encapsulate_init(context.get(), settings.list()) != 1 ||
       !run(nullptr, nullptr)) {
-    return openssl_error("Encapsulation failed");
+    return refuse("ERR_CRYPTO_OPERATION_FAILED", "Encapsulation failed");
   }
   auto sealed = Secret::allocate(sealed_size);
   auto shared = Secret::allocate(shared_size);
@@ -97,6 +97,12 @@ Attempt<std::pair<Secret, Secret>> encapsulate(const Key& key, const Settings& s
   sealed->truncate(sealed_size);
   shared->truncate(shared_size);
   return std::pair{std::move(*sealed), std::move(*shared)};
+}
+
+Attempt<Secret> decapsulate(const Key& key, const Settings& settings, View sealed) {
+  auto shared = apply_key<EVP_PKEY_decapsulate_init, EVP_PKEY_decapsulate>(key, settings, sealed);
+  if (!shared) return refuse("ERR_CRYPTO_OPERATION_FAILED", "Decapsulation failed");
+  return shared;
 }
 
 Attempt<Secret> agree(const Key& own, const Key& peer, bool check_peer) {
@@ -151,7 +157,7 @@ void add_key_operations(js::Module& module) {
   module.blocking<&apply_key<EVP_PKEY_encrypt_init_ex, EVP_PKEY_encrypt>, lane>("encrypt");
   module.blocking<&apply_key<EVP_PKEY_decrypt_init_ex, EVP_PKEY_decrypt>, lane>("decrypt");
   module.blocking<&encapsulate, lane>("encapsulate");
-  module.blocking<&apply_key<EVP_PKEY_decapsulate_init, EVP_PKEY_decapsulate>, lane>("decapsulate");
+  module.blocking<&decapsulate, lane>("decapsulate");
   module.blocking<&agree, lane>("agree");
   module.function<&signature_to_p1363>("signatureToP1363");
   module.function<&signature_to_der>("signatureToDer");

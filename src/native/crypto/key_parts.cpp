@@ -3,6 +3,7 @@
 
 // Only the old interface reports what is wrong with a Diffie-Hellman group.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/core_names.h>
 #include <openssl/dh.h>
 #include <openssl/ec.h>
 
@@ -40,8 +41,18 @@ Attempt<Key> generate(const KeyContext& context, int (*begin)(EVP_PKEY_CTX*),
   return Key::adopt(pair);
 }
 
-Attempt<Key> generate_domain(const std::string& type, const Settings& settings) {
-  return generate(context_named(type), EVP_PKEY_paramgen_init, settings.list());
+KeyContext context_for_search(Seeker& seeker, const std::string& type) {
+  KeyContext context = context_named(type);
+  if (!context) return context;
+  EVP_PKEY_CTX_set_app_data(context.get(), &seeker);
+  EVP_PKEY_CTX_set_cb(context.get(), [](EVP_PKEY_CTX* self) {
+    return Seeker::still_waits(EVP_PKEY_CTX_get_app_data(self));
+  });
+  return context;
+}
+
+Attempt<Key> generate_domain(Seeker& seeker, const std::string& type, const Settings& settings) {
+  return generate(context_for_search(seeker, type), EVP_PKEY_paramgen_init, settings.list());
 }
 
 Attempt<Key> generate_within(const Key& domain) {
@@ -50,9 +61,10 @@ Attempt<Key> generate_within(const Key& domain) {
 }
 
 // With `new_domain`, the settings describe a domain that has to be searched for first.
-Attempt<Key> generate_pair(const std::string& type, const Settings& settings, bool new_domain) {
-  if (new_domain) return generate_domain(type, settings).and_then(generate_within);
-  return generate(context_named(type), EVP_PKEY_keygen_init, settings.list());
+Attempt<Key> generate_pair(Seeker& seeker, const std::string& type, const Settings& settings,
+                           bool new_domain) {
+  if (new_domain) return generate_domain(seeker, type, settings).and_then(generate_within);
+  return generate(context_for_search(seeker, type), EVP_PKEY_keygen_init, settings.list());
 }
 
 std::string key_type(const Key& key) {
@@ -115,6 +127,23 @@ bool is_sound(const Key& key, bool is_private) {
   const KeyContext context(EVP_PKEY_CTX_new_from_pkey(nullptr, key.pair.get(), nullptr));
   const auto check = is_private ? EVP_PKEY_pairwise_check : EVP_PKEY_public_check_quick;
   return context && check(context.get()) == 1;
+}
+
+// Whether an RSA key's two primes make its modulus. is_sound() would test the primes too, which
+// takes tens of milliseconds.
+bool factors_fit(const Key& key) {
+  const ErrorScope scope;
+  auto number = [&](const char* name) {
+    BIGNUM* found = nullptr;
+    EVP_PKEY_get_bn_param(key.pair.get(), name, &found);
+    return Bignum(found);
+  };
+  const Bignum n = number(OSSL_PKEY_PARAM_RSA_N);
+  const Bignum p = number(OSSL_PKEY_PARAM_RSA_FACTOR1);
+  const Bignum q = number(OSSL_PKEY_PARAM_RSA_FACTOR2);
+  const Owned<BN_CTX, BN_CTX_free> scratch(BN_CTX_secure_new());
+  return n && p && q && scratch && BN_mul(p.get(), p.get(), q.get(), scratch.get()) == 1 &&
+         BN_cmp(p.get(), n.get()) == 0;
 }
 
 // As in "sha512-256", where the providers say "SHA2-512/256".
@@ -225,6 +254,7 @@ void add_key_parts(js::Module& module) {
   module.function<&key_integer>("keyInteger");
   module.function<&keys_equal>("keysEqual");
   module.function<&is_sound>("isSound");
+  module.function<&factors_fit>("factorsFit");
   module.function<&traditional_digest_name>("traditionalDigestName");
   module.function<&list_curves>("listCurves");
   module.function<&convert_point>("convertPoint");

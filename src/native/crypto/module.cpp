@@ -65,7 +65,14 @@ std::optional<std::string> scrypt_objection(std::uint64_t cost, std::uint64_t bl
   return refusal.error().message;
 }
 
-Attempt<Secret> generate_prime(int bits, bool safe, const Settings& congruence) {
+Owned<BN_GENCB, BN_GENCB_free> progress_for(Seeker& seeker) {
+  Owned<BN_GENCB, BN_GENCB_free> progress(BN_GENCB_new());
+  auto ask = [](int, int, BN_GENCB* self) { return Seeker::still_waits(BN_GENCB_get_arg(self)); };
+  if (progress) BN_GENCB_set(progress.get(), ask, &seeker);
+  return progress;
+}
+
+Attempt<Secret> generate_prime(Seeker& seeker, int bits, bool safe, const Settings& congruence) {
   auto number = [&](const char* name) {
     BIGNUM* value = nullptr;
     const OSSL_PARAM* given = OSSL_PARAM_locate(congruence.list(), name);
@@ -74,15 +81,16 @@ Attempt<Secret> generate_prime(int bits, bool safe, const Settings& congruence) 
   };
   const Bignum prime(BN_secure_new());
   if (!prime || BN_generate_prime_ex(prime.get(), bits, safe ? 1 : 0, number("add").get(),
-                                     number("rem").get(), nullptr) != 1) {
+                                     number("rem").get(), progress_for(seeker).get()) != 1) {
     return openssl_error("could not generate prime");
   }
   return from_bignum(*prime);
 }
 
-Attempt<bool> check_prime(View candidate) {
+Attempt<bool> check_prime(Seeker& seeker, View candidate) {
   const Bignum number = to_bignum(candidate);
-  const int verdict = number ? BN_check_prime(number.get(), nullptr, nullptr) : -1;
+  const int verdict =
+      number ? BN_check_prime(number.get(), nullptr, progress_for(seeker).get()) : -1;
   if (verdict < 0) return openssl_error();
   return verdict == 1;
 }

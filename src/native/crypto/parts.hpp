@@ -32,6 +32,19 @@ inline Attempt<void> succeeded(int status) {
   return openssl_error();
 }
 
+// A search for a prime has no bound. It asks this between candidates, from any thread, so that a
+// worker that has ended keeps no thread busy.
+class Seeker final : public js::State {
+ public:
+  explicit Seeker(const js::Runtime& runtime) : runtime_(runtime) {}
+  static int still_waits(void* self) {
+    return static_cast<Seeker*>(self)->runtime_.stopping() ? 0 : 1;
+  }
+
+ private:
+  const js::Runtime& runtime_;
+};
+
 using Names = std::vector<std::string>;
 
 // A callback for OpenSSL's listings.

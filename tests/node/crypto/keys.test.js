@@ -180,6 +180,23 @@ test('a Diffie-Hellman public key follows from the private one that is set', () 
   const party = crypto.createDiffieHellman(group.getPrime());
   party.setPrivateKey(Buffer.of(10));
   assert.equal(BigInt(`0x${party.generateKeys('hex')}`), 1024n);
+  party.setPrivateKey(Buffer.of(11));
+  assert.equal(BigInt(`0x${party.generateKeys('hex')}`), 2048n);
+});
+
+test('an RSA JWK whose primes do not make its modulus is refused', () => {
+  const jwk = rsa.privateKey.export({ format: 'jwk' });
+  for (const damage of [{ p: '' }, { q: jwk.p }, { n: jwk.d }]) {
+    assert.throws(() => crypto.createPrivateKey({ key: { ...jwk, ...damage }, format: 'jwk' }), {
+      code: 'ERR_CRYPTO_INVALID_JWK',
+    });
+  }
+});
+
+test('encapsulation refuses a key for signatures, and a ciphertext of the wrong size', () => {
+  const refusal = { code: 'ERR_CRYPTO_OPERATION_FAILED' };
+  assert.throws(() => crypto.encapsulate(pairs.ed25519.publicKey), refusal);
+  assert.throws(() => crypto.decapsulate(pairs['ml-kem-512'].privateKey, Buffer.of(1)), refusal);
 });
 
 test('keys can be cloned', () => {
