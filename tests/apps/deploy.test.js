@@ -73,7 +73,9 @@ test('a cluster behind nginx is replaced under load', async (t) => {
   fs.writeFileSync(`${folder}/nginx.conf`, moved);
   const primary = launch(t, process.execPath, [example('cluster.js')], { PORT: back, WORKERS: 2 });
   await once(primary.stdout, 'data');
-  launch(t, 'nginx', ['-p', folder, '-e', 'stderr', '-c', 'nginx.conf']);
+  // Started by root, it would look for a group called nobody, which Debian lacks.
+  const user = process.getuid() === 0 ? 'user root;' : 'worker_processes 1;';
+  launch(t, 'nginx', ['-p', folder, '-e', 'stderr', '-c', 'nginx.conf', '-g', user]);
   await losesNothingDuring(front, async () => {
     primary.kill('SIGHUP');
     assert.equal(`${await once(primary.stdout, 'data')}`, 'replaced\n');
