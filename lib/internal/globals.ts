@@ -1,5 +1,5 @@
 // The global object's properties. Most load their module when first read.
-import { defineLazy, lazy } from 'gyre:internal/lazy';
+import { defineLazy, lazy, onStart } from 'gyre:internal/lazy';
 import { queueMicrotask } from 'gyre:internal/ticks';
 import { clearImmediate, setImmediate } from 'gyre:internal/timers/immediate';
 import { clearInterval, clearTimeout, setInterval, setTimeout } from 'gyre:internal/timers/timeout';
@@ -161,3 +161,15 @@ Object.assign(globalThis, {
     return cloning().structuredClone(...args);
   },
 });
+
+const wasm = lazy(() => import('gyre:web/wasm-streaming'));
+const streaming = {
+  compileStreaming(source: unknown, ...[options]: unknown[]): Promise<object> {
+    return wasm().compile(source, options);
+  },
+  instantiateStreaming(source: unknown, ...[imports, options]: unknown[]): Promise<object> {
+    return wasm().instantiate(source, imports, options);
+  },
+};
+// V8 leaves it out under --jitless.
+onStart(() => Object.assign(Reflect.get(globalThis, 'WebAssembly') ?? {}, streaming));

@@ -34,3 +34,7 @@ test('EventSource needs no flag, and resumes from the last id', async (t) => {
   source.close();
   assert.deepEqual(seen, ['after undefined', 'after 7']);
 });
+
+test('process.versions names the undici that is built in', () => {
+  assert.equal(process.versions.undici, require('../../../package.json').dependencies.undici);
+});

@@ -94,3 +94,18 @@ test('CloseEvent can be extended', () => {
   assert.equal(event.code, 1000);
   assert.throws(() => CloseEvent('close'), TypeError);
 });
+
+test('WebAssembly is made from a response of the right type', async (t) => {
+  // Exports `f`, which returns 42.
+  const hex = '0061736d010000000105016000017f03020100070501016600000a06010400412a0b';
+  const origin = await serve(t, (req, res) => {
+    res.setHeader('content-type', req.url === '/' ? 'application/wasm' : 'text/html');
+    res.end(Buffer.from(hex, 'hex'));
+  });
+  const { instance } = await WebAssembly.instantiateStreaming(fetch(origin));
+  assert.equal(instance.exports.f(), 42);
+  assert.ok((await WebAssembly.compileStreaming(await fetch(origin))) instanceof WebAssembly.Module);
+  await assert.rejects(WebAssembly.compileStreaming(fetch(`${origin}/page`)), {
+    code: 'ERR_WEBASSEMBLY_RESPONSE',
+  });
+});
