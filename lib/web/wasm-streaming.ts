@@ -29,6 +29,10 @@ export async function compile(source: unknown, options: unknown): Promise<object
   return WebAssembly.compile(await bytesOf(source), options);
 }
 
-export async function instantiate(source: unknown, imports: unknown, options: unknown): Promise<object> {
+export async function instantiate(
+  source: unknown,
+  imports: unknown,
+  options: unknown,
+): Promise<object> {
   return WebAssembly.instantiate(await bytesOf(source), imports, options);
 }

@@ -19,6 +19,7 @@ export const versions = {
   napi: '10',
   nghttp2: '1.68.1',
   openssl,
+  undici: '8.14.1',
   unicode: '17.0',
   uv: '1.52.1',
   v8,

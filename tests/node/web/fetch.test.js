@@ -104,7 +104,9 @@ test('WebAssembly is made from a response of the right type', async (t) => {
   });
   const { instance } = await WebAssembly.instantiateStreaming(fetch(origin));
   assert.equal(instance.exports.f(), 42);
-  assert.ok((await WebAssembly.compileStreaming(await fetch(origin))) instanceof WebAssembly.Module);
+  assert.ok(
+    (await WebAssembly.compileStreaming(await fetch(origin))) instanceof WebAssembly.Module,
+  );
   await assert.rejects(WebAssembly.compileStreaming(fetch(`${origin}/page`)), {
     code: 'ERR_WEBASSEMBLY_RESPONSE',
   });
