@@ -80,15 +80,15 @@ Trial Explorer::attempt(const Schedule& schedule, Duty duty) {
 void Explorer::learn_from_usual(const Trial& usual) {
   std::vector<Duration> timeouts;
   Duration budget = least_delay_budget;
-  Duration margin = forever;
+  Duration ceiling = forever;
   for (const Entry& entry : usual.entries) {
     const Duration span = entry.value * 1ms;
-    if (entry.note == Note::margin) margin = std::min(margin, span);
+    if (entry.note == Note::ceiling) ceiling = std::min(ceiling, span);
     if (entry.note != Note::timeout) continue;
     timeouts.push_back(span);
     if (span <= longest_timeout) budget = std::max(budget, span * 3 / 2 + 1ms);
   }
-  budget = settings_.max_delay.value_or(std::min(budget, margin / 2));
+  budget = settings_.max_delay.value_or(std::min(budget, ceiling));
   search_.set_delays(budget, std::move(timeouts));
 
   if (usual.ending >= out_of_steps) return;

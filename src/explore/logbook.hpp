@@ -15,7 +15,7 @@ enum class Note : std::uint8_t {
   called,     // Resource `id` is called back.
   destroyed,  // Resource `id` is called no more.
   timeout,    // The program has set a timer of `value` ms.
-  margin,     // A test runner's time-out was cleared with `value` ms to spare.
+  ceiling,    // Delays of over `value` ms could trip a time-out that is not the program's.
   test_file,  // The path `text`.
   departure,  // Of Variation `id`, by amount `value`.
   outside,    // The run cannot control `text`.

@@ -67,6 +67,8 @@ test('orders that Node promises are kept', (t) => {
 test('HTTP, fetch and compression survive every schedule', (t) => {
   const project = projectOf(t, () => {
     const text = 'ünï '.repeat(500);
+    // Delays that outlast this timer would trip fetch()'s own limit on connecting.
+    setTimeout(() => {}, 25_000).unref();
     const server = require('node:http').createServer((request, response) => {
       response.setHeader('content-encoding', 'gzip');
       request.pipe(require('node:zlib').createGzip()).pipe(response);

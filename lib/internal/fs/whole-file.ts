@@ -17,6 +17,7 @@ import {
   type Work,
 } from 'gyre:internal/fs/work';
 import { lazy } from 'gyre:internal/lazy';
+import { isScheduled } from 'gyre:native/sim';
 import type { AbortSignal } from 'gyre:web/abort';
 
 const publicFs = lazy(() => import('gyre:node/fs'));
@@ -201,7 +202,8 @@ export class Writing {
   whole(path: unknown, value: unknown): Work<void> {
     const data = this.encode(value);
     const target = given.pathOrDescriptor(path);
-    if (this.flush || this.signal !== undefined) {
+    // A simulated job takes effect all at once, and would hide that the file is empty in between.
+    if (this.flush || this.signal !== undefined || isScheduled()) {
       return this.around(target, (fd) => this.append(fd, data));
     }
     return system('writeFile', target, this.flags, this.mode, data);

@@ -14,6 +14,7 @@ const NOUNS: Record<string, string | undefined> = {
   TCPSERVERWRAP: 'server',
   PIPESERVERWRAP: 'server',
   UDPWRAP: 'socket',
+  GETADDRINFOREQWRAP: 'name lookup',
   PROCESSWRAP: 'child process',
   AnimationFrame: 'frame callback',
   IdleCallback: 'idle callback',
@@ -44,7 +45,7 @@ function nameOf(type: string, origin: Origin | undefined): string {
   const noun = NOUNS[type] ?? origin?.call ?? type;
   if (origin === undefined) return `the runtime's ${noun}`;
   const isTimer = type === 'Timeout' || type === 'Immediate';
-  return isTimer && setterOfTimer() === 'runtime'
+  return isTimer && ['runtime', 'fetch'].includes(setterOfTimer())
     ? `the runtime's ${noun} for ${origin.place}`
     : `the ${noun} at ${origin.place}`;
 }

@@ -12,6 +12,10 @@ import fs from 'gyre:node/fs';
 const LOOKS_PER_LENGTH = 1000;
 /** A runner's shorter timers pace it, and limit nothing. */
 const SHORTEST_LIMIT = 50;
+/** A package's longer ones are its defaults for a peer that has died, and not the program's choice. */
+const LONGEST_OF_PACKAGE = 5000;
+/** fetch() gives up on connecting after 10 s, by a clock that ticks twice a second. */
+const FETCH_CEILING = 8000;
 
 /** Frames that only pass on the length that their caller gave. */
 const RELAYS = [
@@ -28,13 +32,16 @@ const runnerFolder = once((): string | undefined => {
   return /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//.exec(String(path))?.[0];
 });
 
-export function setterOfTimer(): 'program' | 'runner' | 'runtime' {
+export function setterOfTimer(): 'program' | 'package' | 'runner' | 'fetch' | 'runtime' {
   const { runtime, callers } = currentStack();
   const inner = runtime.map(fileOf).find((file) => !RELAYS.some((relay) => relay.test(file)));
   if (inner?.startsWith('node:internal/test/')) return 'runner';
+  if (inner?.includes('/undici/')) return 'fetch';
   if (inner !== undefined || callers.length === 0) return 'runtime';
+  const file = fileOf(callers[0]);
   const folder = runnerFolder();
-  return folder !== undefined && fileOf(callers[0]).includes(folder) ? 'runner' : 'program';
+  if (folder !== undefined && file.includes(folder)) return 'runner';
+  return file.includes('/node_modules/') ? 'package' : 'program';
 }
 
 export function timeoutFinder(): Observer {
@@ -48,7 +55,9 @@ export function timeoutFinder(): Observer {
     if (looked >= LOOKS_PER_LENGTH) return false;
     looks.set(length, looked + 1);
     const setter = setterOfTimer();
-    if (setter === 'program' && !noted.has(length)) {
+    if (setter === 'fetch') note('ceiling', 0, FETCH_CEILING);
+    const isTarget = setter === 'program' || (setter === 'package' && length <= LONGEST_OF_PACKAGE);
+    if (isTarget && !noted.has(length)) {
       noted.add(length);
       note('timeout', 0, Math.min(Math.ceil(length), MAX_DELAY));
     }
@@ -66,7 +75,7 @@ export function timeoutFinder(): Observer {
     },
     destroyed(resource) {
       const spare = Math.floor((deadlines.get(resource) ?? 0) - native.glance());
-      if (spare > 0) note('margin', 0, spare);
+      if (spare > 0) note('ceiling', 0, Math.floor(spare / 2));
     },
   };
 }

@@ -53,6 +53,11 @@ std::optional<int> attach_session(js::Runtime& runtime) {
   return std::to_underlying(session->duty());
 }
 
+bool is_scheduled(js::Runtime& runtime) {
+  const Session* session = session_of(runtime);
+  return session != nullptr && session->duty() != explorer::Duty::keep_time;
+}
+
 std::uint32_t amount_of(Variation what, const js::Runtime& runtime) {
   const Session* session = session_of(runtime);
   return session != nullptr ? session->simulation().vary(what).value_or(0) : 0;
@@ -82,6 +87,7 @@ void note_secure_random(js::Runtime& runtime) {
 
 void define_sim(js::Module& module) {
   module.function<&attach_session>("attach");
+  module.function<&is_scheduled>("isScheduled");
   module.function<&frame_phase>("framePhase");
   module.function<&frames_missed>("framesMissed");
   module.function<&lasts_until_frame>("lastsUntilFrame");
