@@ -88,8 +88,7 @@ bool is_inherited(std::string_view name) {
          (flag->command.empty() && name != "--trace" && name != "--metrics" && name != "--replay");
 }
 
-Parsed take_variable(const char* variable, Launch& launch) {
-  const char* text = std::getenv(variable);
+Parsed take_variable(const char* variable, const char* text, Launch& launch) {
   auto split_words = split(text != nullptr ? text : "");
   if (!split_words) {
     return std::unexpected(std::string("invalid value for ") + variable + " (" +
@@ -120,10 +119,12 @@ Parsed check_host(const Launch& launch) {
 
 }  // namespace
 
-std::expected<Launch, std::string> parse_launch(Words words) {
+std::expected<Launch, std::string> parse_launch(Words words, const char* node_options) {
   Launch launch;
-  for (const char* variable : {"NODE_OPTIONS", "GYRE_OPTIONS"}) {
-    if (Parsed taken = take_variable(variable, launch); !taken) {
+  const std::pair<const char*, const char*> variables[] = {
+      {"NODE_OPTIONS", node_options}, {"GYRE_OPTIONS", std::getenv("GYRE_OPTIONS")}};
+  for (const auto& [variable, text] : variables) {
+    if (Parsed taken = take_variable(variable, text, launch); !taken) {
       return std::unexpected(taken.error());
     }
   }

@@ -1,5 +1,6 @@
 // The JavaScript side of a native worker, and the errands that it runs for its parent.
 import { created, currentContext, destroyed } from 'gyre:internal/context';
+import type { OwnFlags } from 'gyre:internal/worker/options';
 import { type Limits, workerErrors } from 'gyre:internal/worker/protocol';
 import * as native from 'gyre:native/worker';
 
@@ -14,7 +15,7 @@ export class WorkerHandle {
   readonly #errands = new Map<number, PromiseWithResolvers<unknown>>();
   #lastErrand = 0;
 
-  constructor(name: string, limits: Limits, execArgv: string[] | undefined, exit: Exit) {
+  constructor(name: string, limits: Limits, flags: OwnFlags, exit: Exit) {
     const onAnswer = (id: number, error: unknown, value: unknown): void => {
       if (error === null) this.#errands.get(id)?.resolve(value);
       else this.#errands.get(id)?.reject(error);
@@ -30,7 +31,7 @@ export class WorkerHandle {
         destroyed(this);
       }
     };
-    this.native = native.makeWorker(this, { name, limits, execArgv, onAnswer, onExit });
+    this.native = native.makeWorker(this, { name, limits, flags, onAnswer, onExit });
     created(this, 'WORKER');
   }
 

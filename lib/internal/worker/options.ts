@@ -2,10 +2,10 @@
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
 import { resolvePath } from 'gyre:internal/modules/files';
+import { launch } from 'gyre:internal/options';
 import { process } from 'gyre:internal/process/process';
 import type { Briefing, Limits, Program } from 'gyre:internal/worker/protocol';
-import { self } from 'gyre:internal/worker/protocol';
-import { assignments } from 'gyre:native/process';
+import { assignments, getVariable } from 'gyre:native/process';
 import * as native from 'gyre:native/worker';
 import url from 'gyre:node/url';
 import { isObject } from 'gyre:web/idl';
@@ -66,11 +66,21 @@ export function readEnv(env: unknown): Briefing['env'] {
     const wanted = ['object', 'undefined', 'null', 'worker_threads.SHARE_ENV'];
     throw errors.ERR_INVALID_ARG_TYPE('options.env', wanted, env);
   }
-  if (env === SHARE_ENV && self.briefing?.env === undefined) return undefined;
+  if (env === SHARE_ENV) return undefined;
   return assignments().map((assignment) => {
     const equals = assignment.indexOf('=');
     return [assignment.slice(0, equals), assignment.slice(equals + 1)];
   });
+}
+
+export type OwnFlags = Parameters<typeof native.makeWorker>[1]['flags'];
+
+/** Undefined if the worker takes its parent's flags as they are. */
+export function ownFlags(execArgv: string[] | undefined, env: Briefing['env']): OwnFlags {
+  const inherited = getVariable('NODE_OPTIONS') ?? '';
+  const nodeOptions = env ? (env.find(([name]) => name === 'NODE_OPTIONS')?.[1] ?? '') : inherited;
+  if (execArgv === undefined && nodeOptions === inherited) return undefined;
+  return { execArgv: execArgv ?? launch().execArgv, nodeOptions };
 }
 
 export function readWords(name: string, words: unknown[] | undefined): string[] | undefined {

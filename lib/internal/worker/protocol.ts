@@ -21,7 +21,7 @@ export interface Program {
 export interface Briefing {
   program: Program;
   argv: string[];
-  /** Undefined to share the process's variables. */
+  /** Undefined to share the parent's variables. */
   env: [name: string, value: string][] | undefined;
   name: string;
   limits: Limits;

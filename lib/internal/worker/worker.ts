@@ -69,7 +69,8 @@ export class Worker extends EventEmitter {
     this.#limits = given.readLimits(options.resourceLimits);
     this.#hasStdin = Boolean(options.stdin);
 
-    this.#handle = new WorkerHandle(this.#name || 'gyre-worker', this.#limits, execArgv, (...how) =>
+    const flags = given.ownFlags(execArgv, env);
+    this.#handle = new WorkerHandle(this.#name || 'gyre-worker', this.#limits, flags, (...how) =>
       this.#onExit(...how),
     );
     const [control, theirControl] = messaging.makeChannel();

@@ -15,7 +15,7 @@ using Name = v8::Local<v8::Name>;
 template <class T>
 using Info = const v8::PropertyCallbackInfo<T>&;
 
-// Workers can share the process's variables.
+// Workers can share the process's variables, or one another's.
 constinit std::mutex environ_lock;
 
 Environment& environment() { return js::Runtime::current().state<Environment>(); }
@@ -88,31 +88,31 @@ Intercepted by_index(std::uint32_t index, Rest... rest) {
 }  // namespace
 
 std::optional<std::string> Environment::get(const std::string& name) const {
+  const std::scoped_lock lock(environ_lock);
   if (own_) {
     const auto found = own_->find(name);
     return found == own_->end() ? std::nullopt : std::optional(found->second);
   }
-  const std::scoped_lock lock(environ_lock);
   const char* value = std::getenv(name.c_str());
   return value == nullptr ? std::nullopt : std::optional<std::string>(value);
 }
 
 void Environment::set(const std::string& name, const std::string& value) {
+  const std::scoped_lock lock(environ_lock);
   if (own_) {
     if (!name.empty() && !name.contains('=')) (*own_)[name] = value;
     return;
   }
-  const std::scoped_lock lock(environ_lock);
   setenv(name.c_str(), value.c_str(), 1);
   changed(name);
 }
 
 void Environment::remove(const std::string& name) {
+  const std::scoped_lock lock(environ_lock);
   if (own_) {
     own_->erase(name);
     return;
   }
-  const std::scoped_lock lock(environ_lock);
   unsetenv(name.c_str());
   changed(name);
 }
@@ -126,11 +126,11 @@ void Environment::changed(std::string_view name) {
 
 std::vector<std::string> Environment::assignments() const {
   std::vector<std::string> all;
+  const std::scoped_lock lock(environ_lock);
   if (own_) {
     for (const auto& [name, value] : *own_) all.emplace_back(name).append("=").append(value);
     return all;
   }
-  const std::scoped_lock lock(environ_lock);
   for (char** entry = environ; entry != nullptr && *entry != nullptr; entry++) {
     if (std::string_view(*entry).contains('=')) all.emplace_back(*entry);
   }
@@ -138,7 +138,7 @@ std::vector<std::string> Environment::assignments() const {
 }
 
 void Environment::isolate(const std::vector<std::pair<std::string, std::string>>& variables) {
-  own_.emplace();
+  own_ = std::make_shared<OwnSet::element_type>();
   for (const auto& [name, value] : variables) set(name, value);
 }
 

@@ -108,6 +108,7 @@ std::vector<js::Bytes> snapshot_pieces(js::Runtime& runtime, bool internals, boo
 }
 
 Profilers::~Profilers() {
+  for (const std::uint32_t id : running_) cpu_->Stop(id);  // V8 crashes on one that is left.
   if (cpu_ != nullptr) cpu_->Dispose();
   if (sampling_heap_) runtime_.isolate()->GetHeapProfiler()->StopSamplingHeapProfiler();
 }
@@ -117,12 +118,15 @@ js::Outcome<std::uint32_t> Profilers::start_cpu(int interval_us, std::uint32_t m
   const auto limit = most_samples > 0 ? most_samples : v8::CpuProfilingOptions::kNoSampleLimit;
   const auto started =
       cpu_->Start(v8::CpuProfilingOptions(v8::kLeafNodeLineNumbers, limit, interval_us));
-  if (started.status == v8::CpuProfilingStatus::kStarted) return started.id;
-  return refusal("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles");
+  if (started.status != v8::CpuProfilingStatus::kStarted) {
+    return refusal("ERR_CPU_PROFILE_TOO_MANY", "There are too many CPU profiles");
+  }
+  running_.push_back(started.id);
+  return started.id;
 }
 
 js::Outcome<std::string> Profilers::stop_cpu(std::uint32_t id) {
-  v8::CpuProfile* profile = cpu_ != nullptr ? cpu_->Stop(id) : nullptr;
+  v8::CpuProfile* profile = std::erase(running_, id) > 0 ? cpu_->Stop(id) : nullptr;
   if (profile == nullptr) return refusal("ERR_CPU_PROFILE_NOT_STARTED", "CPU profile not started");
   std::string json;
   const std::function<bool(std::string_view)> append = [&](std::string_view piece) {

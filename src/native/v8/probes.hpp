@@ -35,6 +35,7 @@ class Profilers final : public js::State {
  private:
   js::Runtime& runtime_;
   v8::CpuProfiler* cpu_ = nullptr;
+  std::vector<std::uint32_t> running_;
   bool sampling_heap_ = false;
 };
 

@@ -49,25 +49,37 @@ bool chooses_program(std::string_view flag) {
   return std::ranges::contains(flags, flag);
 }
 
-// Given `execArgv`, a worker has those flags in place of its parent's.
-js::Outcome<Launch> launch_for(const Launch& parent,
-                               std::optional<std::vector<std::string>> exec_argv) {
-  auto refuse = [](const std::string& problem) {
-    return std::unexpected(js::Failure{"ERR_WORKER_INVALID_EXEC_ARGV",
-                                       "Initiated Worker with invalid execArgv flags: " + problem});
+// Flags that a worker has in place of its parent's.
+struct OwnFlags {
+  std::vector<std::string> exec_argv;
+  std::string node_options;
+
+  static constexpr auto fields() {
+    return std::tuple{js::Field{"execArgv", &OwnFlags::exec_argv},
+                      js::Field{"nodeOptions", &OwnFlags::node_options}};
+  }
+};
+
+js::Outcome<Launch> launch_for(const Launch& parent, std::optional<OwnFlags> own) {
+  auto refuse = [](const std::string& problem, const char* source = "execArgv flags") {
+    return std::unexpected(
+        js::Failure{"ERR_WORKER_INVALID_EXEC_ARGV",
+                    std::string("Initiated Worker with invalid ") + source + ": " + problem});
   };
   Launch launch = parent;
-  if (exec_argv) {
-    exec_argv->insert(exec_argv->begin(), parent.argv0);
-    auto parsed = cli::parse_launch(*exec_argv);
+  if (own) {
+    own->exec_argv.insert(own->exec_argv.begin(), parent.argv0);
+    auto parsed = cli::parse_launch(own->exec_argv, nullptr);
     if (!parsed) return refuse(parsed.error());
     for (const std::string& flag : parsed->v8_flags) {
-      // V8's flags are the whole process's.
+      // V8's flags are the whole process's. Those in NODE_OPTIONS are passed over.
       if (!std::ranges::contains(parent.v8_flags, flag)) return refuse(flag);
     }
     if (parsed->flag("--title") != parent.flag("--title") && parsed->flag("--title")) {
       return refuse("--title");
     }
+    parsed = cli::parse_launch(own->exec_argv, own->node_options.c_str());
+    if (!parsed) return refuse(parsed.error(), "NODE_OPTIONS env variable");
     launch.exec_argv = std::move(parsed->exec_argv);
     launch.flags = std::move(parsed->flags);
   }
@@ -79,14 +91,14 @@ js::Outcome<Launch> launch_for(const Launch& parent,
 struct WorkerOptions {
   std::string name;
   WorkerLimits limits;
-  std::optional<std::vector<std::string>> exec_argv;
+  std::optional<OwnFlags> flags;
   js::Function<int, js::Value, js::Value> on_answer;  // The errand, an error or null, its result.
   js::Function<int, std::optional<js::Failure>> on_exit;
 
   static constexpr auto fields() {
     using O = WorkerOptions;
     return std::tuple{js::Field{"name", &O::name}, js::Field{"limits", &O::limits},
-                      js::Field{"execArgv", &O::exec_argv}, js::Field{"onAnswer", &O::on_answer},
+                      js::Field{"flags", &O::flags}, js::Field{"onAnswer", &O::on_answer},
                       js::Field{"onExit", &O::on_exit}};
   }
 };
@@ -127,7 +139,8 @@ class Worker final : public js::Native {
 
     auto thread = std::make_shared<WorkerThread>(
         WorkerPlan{runtime().engine(), std::move(launch_), id_, options_.name, loop, heap,
-                   bytes(limits.stack), control.replica()},
+                   bytes(limits.stack), control.replica(),
+ runtime().state<Environment>().own_set()},
         *news_);
     if (auto started = thread->start(); !started) {
       return std::unexpected(
@@ -219,7 +232,7 @@ class Worker final : public js::Native {
 
 js::Outcome<std::unique_ptr<Worker>> make_worker(js::Runtime& runtime, js::Value owner,
                                                  WorkerOptions options) {
-  return launch_for(runtime.launch(), options.exec_argv).transform([&](Launch launch) {
+  return launch_for(runtime.launch(), options.flags).transform([&](Launch launch) {
     auto worker = std::make_unique<Worker>(runtime, std::move(options), std::move(launch));
     worker->set_owner(owner);
     return worker;

@@ -47,6 +47,7 @@ void WorkerThread::run_runtime(Loop& loop, js::Runtime& runtime) {
   runtime.restore(plan_.heap);
   runtime.isolate()->SetStackLimit(reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
                                    plan_.stack_size);
+  runtime.state<Environment>().share(std::move(plan_.variables));
   runtime.isolate()->AddNearHeapLimitCallback(on_heap_limit, this);
   Wakeup attention(loop, bind<&WorkerThread::on_attention>(this));
   attention.unref();

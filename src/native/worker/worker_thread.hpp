@@ -7,6 +7,7 @@
 
 #include "engine/native.hpp"
 #include "gyre/loop.hpp"
+#include "native/process/environment.hpp"
 
 namespace gyre {
 
@@ -19,6 +20,7 @@ struct WorkerPlan {
   v8::ResourceConstraints heap;
   std::size_t stack_size;
   js::Replica control_port;  // Its first message says what to run.
+  Environment::OwnSet variables;  // The parent's, which it shares unless told otherwise.
 };
 
 // The thread holds it too, and may outlast its parent's interest: see settle().

@@ -63,6 +63,10 @@ const JOBS = {
   keys: async () => {
     for (;;) structuredClone(await crypto.subtle.generateKey('Ed25519', true, ['sign']));
   },
+  profiling: () => {
+    for (const start of [v8.startCpuProfile, v8.startHeapProfile]) start();
+    for (new v8.GCProfiler().start(); ; ) new Array(1000).fill(0);
+  },
   datagrams: () => {
     const socket = dgram.createSocket('udp4').bind(0, '127.0.0.1');
     const send = () => socket.send('x', socket.address().port, '127.0.0.1');

@@ -73,6 +73,25 @@ test('its variables are a copy, unless they are shared', async () => {
   assert.deepEqual([process.env.WORKER_COPY, process.env.WORKER_SHARED], [undefined, 'set']);
 });
 
+test('a worker shares its own variables with its child', async () => {
+  const { messages } = await run((w) => {
+    const child = new w.Worker("process.env.NESTED = 'set'", { eval: true, env: w.SHARE_ENV });
+    child.on('exit', () => w.parentPort.postMessage(process.env.NESTED));
+  });
+  assert.deepEqual([messages, process.env.NESTED], [['set'], undefined]);
+});
+
+test('it reads its own NODE_OPTIONS', async (t) => {
+  const preload = scratch(t, { 'first.js': 'globalThis.first = 1' })('first.js');
+  const env = { NODE_OPTIONS: `--require "${preload}"` };
+  const { messages } = await run((w) => w.parentPort.postMessage(globalThis.first), { env });
+  assert.deepEqual(messages, [1]);
+  assert.throws(() => run(() => {}, { env: { NODE_OPTIONS: '--no-such-flag' } }), {
+    code: 'ERR_WORKER_INVALID_EXEC_ARGV',
+    message: /NODE_OPTIONS/,
+  });
+});
+
 test('an uncaught error arrives with its class, stack and properties', async () => {
   const { errors, code } = await run(() => {
     throw Object.assign(new RangeError('bad', { cause: new TypeError('why') }), { code: 'E_BAD' });
