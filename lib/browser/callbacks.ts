@@ -4,6 +4,7 @@ import { type Work, watchers } from 'gyre:browser/watchers';
 import type { AnyFunction } from 'gyre:internal/check';
 import { enter, leave } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
+import { noteCallback } from 'gyre:internal/doctor/pulse';
 import { lazy } from 'gyre:internal/lazy';
 import { now } from 'gyre:native/timers';
 
@@ -37,6 +38,7 @@ export function call(
   const task = caller;
   caller = undefined;
   const start = now();
+  noteCallback(callback);
   enter(work, work.asyncContext, callback);
   const result = attempt(through, receiver, args);
   leave(work);

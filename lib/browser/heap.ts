@@ -18,6 +18,11 @@ export class Heap<Entry extends HeapEntry> {
     return this.#entries.at(0);
   }
 
+  /** In no order. */
+  get entries(): readonly Entry[] {
+    return this.#entries;
+  }
+
   add(entry: Entry): void {
     this.#settle(entry, this.#entries.push(entry) - 1);
   }

@@ -66,6 +66,7 @@ setIdlePolicy({
     if (oldest === undefined) return Infinity;
     return period === undefined || oldest <= period.lastId ? 0 : period.end;
   },
+  pending: () => requests.values(),
   interrupt() {
     period = undefined;
   },

@@ -12,6 +12,8 @@ import {
   setContext,
 } from 'gyre:internal/context';
 import { drain } from 'gyre:internal/dispatch';
+import { holderSources } from 'gyre:internal/doctor/host';
+import { nextTimer } from 'gyre:internal/doctor/pulse';
 import * as native from 'gyre:native/browser';
 import { now } from 'gyre:native/timers';
 
@@ -44,6 +46,7 @@ export interface IdlePolicy {
   take(time: number): Task | undefined;
   /** When take() will next have something, or Infinity. */
   readyAt(): number;
+  pending(): Iterable<Task>;
   /** Another task is about to run. */
   interrupt(): void;
 }
@@ -130,6 +133,7 @@ export class Task implements Work, HeapEntry {
     this.key = key;
     this.#heap = heap;
     heap.add(this);
+    nextTimer[0] = Math.min(nextTimer[0], this.due);
     if (loop.current === undefined) native.turnSoon();
   }
 }
@@ -186,6 +190,8 @@ function endTask(start: number): void {
 function run(task: Task): void {
   const start = now();
   task.unqueue();
+  // What the watchdog would say is being kept waiting.
+  nextTimer[0] = (rendering.first ?? runnable.first ?? earliestWaiting())?.due ?? Infinity;
   loop.current = task;
   setCaller(task);
   try {
@@ -240,9 +246,16 @@ function turn(): void {
   else if (stray === undefined) rest();
 }
 
+function pendingWork(): [string, Resource][] {
+  const heaps = [rendering, runnable, Waiting.foreseen, Waiting.unforeseen];
+  const tasks = new Set([...heaps.flatMap((heap) => heap.entries), ...(loop.idle?.pending() ?? [])]);
+  return [...tasks].map((task) => [task.type, task]);
+}
+
 /** Runs the first task at once. */
 export function startLoop(first: Task): void {
   native.onTurn(turn);
+  holderSources.push(pendingWork);
   observe({ before: noteStray });
   run(first);
   native.turnSoon();

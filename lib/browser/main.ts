@@ -6,12 +6,14 @@ import type { InputLine } from 'gyre:browser/input';
 import { startLoop, Task } from 'gyre:browser/loop';
 import { prepareModules } from 'gyre:browser/modules';
 import { prepareProgram } from 'gyre:browser/program';
+import { duties } from 'gyre:internal/doctor/host';
 import { lazy } from 'gyre:internal/lazy';
 import { flagValue, hasFlag } from 'gyre:internal/options';
 import { reallyExit } from 'gyre:internal/process/exit';
 import { printError } from 'gyre:internal/process/stdio';
 
 const comparison = lazy(() => import('gyre:compare/in-browser'));
+const diagnosis = lazy(() => import('gyre:browser/diagnosis'));
 const input = lazy(() => import('gyre:browser/input'));
 
 const BAD_USAGE = 9;
@@ -42,6 +44,7 @@ export function runInBrowser(): void {
   installGlobals();
   prepareModules();
   if (hasFlag('--timeline')) comparison().recordBrowser();
+  if (Object.values(duties).includes(true)) diagnosis().startDiagnosis(events.length > 0);
   // Loading comes first, as a page's does, and takes none of the first frame's time.
   const scripts = prepareProgram();
   function steps(task: Task): void {

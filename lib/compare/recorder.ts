@@ -53,7 +53,7 @@ export function shortPath(name: string): string {
 
 function siteOf(frame: CallSite): string | undefined {
   const name = frame.getFileName();
-  if (!name || name.startsWith('gyre:') || name.startsWith('node:')) return undefined;
+  if (!name || name.startsWith('node:')) return undefined;
   return `${shortPath(name)}:${frame.getLineNumber()}`;
 }
 

@@ -1,6 +1,7 @@
 // Why is it still alive? What holds the loop open, for SIGUSR1 and the doctor.
 import type { AnyFunction } from 'gyre:internal/check';
 import type { Resource } from 'gyre:internal/context';
+import { holderSources } from 'gyre:internal/doctor/host';
 import { frameText, nounOf, ownFrame } from 'gyre:internal/doctor/names';
 import { originalFrame } from 'gyre:internal/doctor/original';
 import { frameOfSite, origins } from 'gyre:internal/doctor/origins';
@@ -89,6 +90,9 @@ export function listHolders(): Holder[] {
   for (const request of activeRequests() as (Resource & { type: string })[]) {
     const noun = origins.get(request)?.call ?? nounOf(request.type);
     add(request.type, () => [`a job in the pool (${noun})`, stackOf(request)]);
+  }
+  for (const [type, work] of holderSources.flatMap((list) => list())) {
+    add(type, () => [`a pending ${nounOf(type)}`, stackOf(work)]);
   }
   addHandles(connections);
   return [...found.values()];

@@ -1,4 +1,5 @@
 // What a host can add to the doctor's report, the timeline and the trace.
+import type { Resource } from 'gyre:internal/context';
 import type { Section } from 'gyre:internal/doctor/records';
 import * as native from 'gyre:native/doctor';
 
@@ -6,6 +7,9 @@ import * as native from 'gyre:native/doctor';
 export const duties = { diagnoses: false, explains: false, traces: false };
 
 export const sections: (() => Section)[] = [];
+
+/** Each lists work that holds the loop open, with its type. */
+export const holderSources: (() => [string, Resource][])[] = [];
 
 /** `make` is called when the run ends, unless JavaScript is stuck then. */
 export function addSection(make: () => Section): void {

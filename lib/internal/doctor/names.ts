@@ -31,10 +31,14 @@ const NOUNS: Record<string, string | undefined> = {
   GETADDRINFOREQWRAP: 'DNS lookup',
   HTTPCLIENTREQUEST: 'HTTP response',
   Script: 'script',
-  Rendering: 'rendering',
+  Rendering: 'frame',
   AnimationFrame: 'frame callback',
   IdleCallback: 'idle callback',
-  PostTask: 'task',
+  PostedTask: 'posted task',
+  Continuation: 'continuation',
+  Message: 'message',
+  Rejection: 'rejection event',
+  Input: 'input event',
 };
 
 export function nounOf(type: string): string {

@@ -21,10 +21,11 @@ import {
   packageAt,
   scopeOf,
 } from 'gyre:internal/modules/packages';
-import { flagValue, flagValues } from 'gyre:internal/options';
+import { flagValue, flagValues, hasFlag } from 'gyre:internal/options';
 
 function conditionsFor(syntax: string): readonly string[] {
-  const host = flagValue('--host') === 'browser' ? ['browser'] : ['node', 'node-addons'];
+  const inNode = hasFlag('--no-addons') ? ['node'] : ['node', 'node-addons'];
+  const host = flagValue('--host') === 'browser' ? ['browser'] : inNode;
   return Object.freeze([...host, syntax, 'module-sync', ...flagValues('--conditions')]);
 }
 
