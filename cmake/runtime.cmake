@@ -64,6 +64,7 @@ add_custom_command(
 
 add_executable(gyre src/cli/main.cpp "${PROJECT_BINARY_DIR}/generated/embedded.o")
 target_link_libraries(gyre PRIVATE gyre_runtime)
+include(cmake/napi.cmake)
 
 add_custom_command(
   OUTPUT native.d.ts

@@ -54,6 +54,7 @@ constexpr Flag flags[] = {
     {"--input-type", "TYPE", "read --eval or stdin as commonjs or module"},
     {"--preserve-symlinks", "", "do not resolve links in modules' paths"},
     {"--preserve-symlinks-main", "", "do not resolve links in the entry file's path"},
+    {"--no-addons", "", "refuse to load native add-ons"},
     {"--enable-source-maps", "", "show original positions in stack traces"},
     {"--env-file", "FILE", "read environment variables from a file", "", command_line_only},
     {"--env-file-if-exists", "FILE", "the same, if the file exists", "", command_line_only},

@@ -24,6 +24,11 @@ export function markUntransferable(value: object): void {
   if (value instanceof ArrayBuffer) native.forbidDetaching(value);
 }
 
+/** For memory that its owner may still detach. */
+export function keepFromOtherThreads(memory: ArrayBuffer): void {
+  untransferable.add(memory);
+}
+
 export function isUntransferable(value: unknown): boolean {
   return untransferable.has(value as object);
 }

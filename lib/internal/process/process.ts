@@ -2,7 +2,6 @@
 import { isBuiltin } from 'gyre:internal/builtins';
 import * as check from 'gyre:internal/check';
 import { drain } from 'gyre:internal/dispatch';
-import { notBuilt } from 'gyre:internal/errors';
 import { defineLazy, lazy } from 'gyre:internal/lazy';
 import { abort, chdir, cwd, execve, umask } from 'gyre:internal/process/control';
 import { credentials } from 'gyre:internal/process/credentials';
@@ -18,6 +17,7 @@ import { nextTick } from 'gyre:internal/ticks';
 import * as native from 'gyre:native/process';
 
 const allowedFlags = lazy(() => import('gyre:internal/process/allowed-flags'));
+const addons = lazy(() => import('gyre:internal/addons/dlopen'));
 const bindings = lazy(() => import('gyre:internal/process/binding'));
 const commonjs = lazy(() => import('gyre:internal/modules/commonjs'));
 const envFiles = lazy(() => import('gyre:internal/process/env-file'));
@@ -82,7 +82,8 @@ const members = {
   loadEnvFile: (path?: string): void => envFiles().loadEnvFile(path),
   openStdin: (): unknown => object.stdin.resume(),
   binding: (name: string): unknown => bindings().binding(name),
-  dlopen: notBuilt('process.dlopen'),
+  dlopen: (...args: [module: { exports: unknown }, filename: string, flags?: number]): void =>
+    addons().dlopen(...args),
   _rawDebug: (...args: unknown[]): void => printError(`${formatting().format(...args)}\n`),
 };
 
