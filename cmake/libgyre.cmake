@@ -3,17 +3,20 @@ find_package(Threads REQUIRED)
 
 add_library(gyre_loop STATIC)
 add_library(gyre::gyre ALIAS gyre_loop)
-set_target_properties(gyre_loop PROPERTIES OUTPUT_NAME gyre EXPORT_NAME gyre)
+set_target_properties(gyre_loop PROPERTIES OUTPUT_NAME gyre EXPORT_NAME gyre UNITY_BUILD_MODE GROUP)
 target_compile_features(gyre_loop PUBLIC cxx_std_23)
 target_include_directories(gyre_loop PRIVATE src PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(gyre_loop PUBLIC Threads::Threads)
 set(libgyre_link_flags -pthread) # For pkg-config.
 
-# Adds the sources under src/ that match the patterns.
+# Adds the sources under src/ that match the patterns. CMAKE_UNITY_BUILD makes a unit of each.
 function(libgyre_sources)
-  list(TRANSFORM ARGN PREPEND src/)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  target_sources(gyre_loop PRIVATE ${sources})
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS src/${pattern})
+    target_sources(gyre_loop PRIVATE ${sources})
+    string(MAKE_C_IDENTIFIER ${pattern} unit)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
 endfunction()
 
 # Adds a folder of src/backend, and has backend.cpp offer it.
@@ -68,9 +71,4 @@ elseif(MINGW)
   list(APPEND libgyre_link_flags -lws2_32 -liphlpapi)
 else()
   message(FATAL_ERROR "libgyre builds for Linux, macOS, FreeBSD, and Windows with MinGW-w64.")
-endif()
-
-if(PROJECT_IS_TOP_LEVEL)
-  add_executable(libgyre_bench EXCLUDE_FROM_ALL bench/libgyre/measure.cpp)
-  target_link_libraries(libgyre_bench PRIVATE gyre::gyre)
 endif()

@@ -75,6 +75,7 @@ class LoopCore {
   [[nodiscard]] bool may_sleep() const;
   void wait(Duration patience);
   void sleep(Instant start, Instant deadline);
+  Spinner* choose_spinner();
   void serve_channels();
   void complete_jobs();
 
@@ -97,7 +98,9 @@ class LoopCore {
   List<detail::JobTicket> jobs_;  // All that have yet to complete.
   std::uint64_t last_job_id_ = 0;
   List<Job> finished_jobs_;
-  Spinner spinner_;
+  Spinner job_spinner_;
+  Spinner wakeup_spinner_;
+  bool just_woken_ = false;  // By a Wakeup, in the last poll.
 
   std::atomic<Phase> phase_ = Phase::none;
   std::atomic<std::uint64_t> iteration_ = 0;

@@ -17,7 +17,8 @@ void LoopCore::run_poll(Duration patience) {
 
   serve_channels();
   if (!finished_jobs_.empty()) complete_jobs();
-  if ((notices & Inbox::wakeups) != 0) serve_each(wakeups_);
+  just_woken_ = (notices & Inbox::wakeups) != 0;
+  if (just_woken_) serve_each(wakeups_);
   if ((notices & Inbox::signals) != 0) {
     while (signal_reader_.advance()) serve_each(signals_);
   }
@@ -48,12 +49,11 @@ void LoopCore::sleep(Instant start, Instant deadline) {
 
   Instant now = start;
   bool polled = false;
-  // A short job is back sooner than this thread could fall asleep and be woken.
-  if (!jobs_.empty() && time_left(start, deadline) > Spinner::budget && !backend_->owns_time() &&
-      spinner_.worth_trying()) {
+  Spinner* spinner = time_left(start, deadline) > Spinner::budget ? choose_spinner() : nullptr;
+  if (spinner != nullptr) {
     backend_->poll({}, ready_);
     polled = true;
-    if (ready_.empty()) spinner_.wait_for([this] { return inbox_.has_notices(); });
+    if (ready_.empty()) spinner->wait_for([this] { return inbox_.has_notices(); });
     now = backend_->now();
   }
   // A wait can end for nothing: on a signal that is not ours, or the echo of an earlier wake().
@@ -68,6 +68,14 @@ void LoopCore::sleep(Instant start, Instant deadline) {
   idle_time_.store(slept_before + (now - start), std::memory_order_relaxed);
   busy_since_.store(now, std::memory_order_relaxed);
   for (LoopObserver* observer : observers_) observer->after_sleep(now - start);
+}
+
+// A short job, or the next message of a conversation between threads, is here sooner than this
+// thread could fall asleep and be woken.
+Spinner* LoopCore::choose_spinner() {
+  if ((jobs_.empty() && !just_woken_) || backend_->owns_time()) return nullptr;
+  Spinner& spinner = jobs_.empty() ? wakeup_spinner_ : job_spinner_;
+  return spinner.worth_trying() ? &spinner : nullptr;
 }
 
 std::optional<Instant> LoopCore::busy_since() const {

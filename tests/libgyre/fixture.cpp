@@ -1,18 +1,14 @@
-// The fixture of the conformance suite, and the counters that stand in front of the C library.
+// The fixture of the conformance suite, and the counter that stands in front of the allocator.
 #include "fixture.hpp"
 
-#include <sys/epoll.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
+#include <random>
 
 namespace {
 
 thread_local std::size_t allocation_count = 0;
-thread_local std::size_t epoll_ctl_count = 0;
 
 }  // namespace
 
@@ -28,23 +24,16 @@ void* operator new(std::size_t size) {
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
-extern "C" int epoll_ctl(int epoll, int change, int descriptor, epoll_event* event) noexcept {
-  ++epoll_ctl_count;
-  return static_cast<int>(syscall(SYS_epoll_ctl, epoll, change, descriptor, event));
-}
-
 namespace gyre {
+
 namespace {
 
 namespace fs = std::filesystem;
 
-// The root folder is the spare that listeners keep for the life of the process.
-std::size_t open_descriptors() {
-  std::size_t count = 0;
-  for (const auto& entry : fs::directory_iterator("/proc/self/fd")) {
-    if (fs::read_symlink(entry) != "/") ++count;
-  }
-  return count;
+Duration thread_cpu_time() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return used.tv_sec * 1s + used.tv_nsec * 1ns;
 }
 
 }  // namespace
@@ -62,8 +51,6 @@ std::string noise(std::size_t size, unsigned seed) {
 SocketAddress loopback(std::uint16_t port) { return *SocketAddress::parse("127.0.0.1", port); }
 
 std::size_t allocations() { return allocation_count; }
-
-std::size_t epoll_ctl_calls() { return epoll_ctl_count; }
 
 Write::Write(Stream& stream, std::string data, Descriptor passed)
     : text(std::move(data)), bytes(bytes_of(text)) {
@@ -122,13 +109,8 @@ void LoopFixture::iterate(int iterations) {
 
 bool LoopFixture::sleeps_soundly() {
   struct Meter final : LoopObserver {
-    void before_sleep(Duration /*limit*/) override { cpu_at_sleep = cpu_time(); }
-    void after_sleep(Duration /*slept*/) override { cpu_asleep += cpu_time() - cpu_at_sleep; }
-    static Duration cpu_time() {
-      timespec used{};
-      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-      return used.tv_sec * 1s + used.tv_nsec * 1ns;
-    }
+    void before_sleep(Duration /*limit*/) override { cpu_at_sleep = thread_cpu_time(); }
+    void after_sleep(Duration /*slept*/) override { cpu_asleep += thread_cpu_time() - cpu_at_sleep; }
     Duration cpu_at_sleep{};
     Duration cpu_asleep{};
   } meter;
@@ -154,21 +136,12 @@ std::unique_ptr<StreamPair> LoopFixture::tcp_pair() {
   return pair;
 }
 
-std::unique_ptr<StreamPair> LoopFixture::local_pair(StreamOptions options) {
-  auto pair = std::make_unique<StreamPair>(loop());
-  std::array<Descriptor, 2> ends{};
-  EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), 0);
-  EXPECT_OK(pair->near.open(ends[0], options));
-  EXPECT_OK(pair->far.open(ends[1], options));
-  return pair;
-}
-
 std::string LoopFixture::path(std::string_view name) {
   if (folder_.empty()) {
-    folder_ = fs::temp_directory_path() / "gyre-XXXXXX";
-    GYRE_CHECK(mkdtemp(folder_.data()) != nullptr);
+    folder_ = (fs::temp_directory_path() / "gyre-").string() + std::to_string(std::random_device()());
+    GYRE_CHECK(fs::create_directory(folder_));
   }
-  return fs::path(folder_) / name;
+  return folder_ + "/" + std::string(name);
 }
 
 }  // namespace gyre

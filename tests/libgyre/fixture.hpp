@@ -4,12 +4,14 @@
 
 #include <gtest/gtest.h>
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "gyre/gyre.hpp"
+#include "host.hpp"
 #include "targets.hpp"
 
 #define ASSERT_OK(result) ASSERT_EQ(::gyre::outcome(result), "ok")
@@ -41,9 +43,13 @@ inline std::string text_of(Bytes bytes) {
 std::string noise(std::size_t size, unsigned seed = 1);
 SocketAddress loopback(std::uint16_t port = 0);
 
-// How often this thread has called them so far.
+// More than a socket takes at once after shrink().
+inline constexpr std::size_t too_much = std::size_t{1} << 20U;
+
+inline void shrink(Stream& stream) { ASSERT_OK(stream.set_option(SocketOption::send_buffer_size, 65536)); }
+
+// How often this thread has called operator new so far.
 std::size_t allocations();
-std::size_t epoll_ctl_calls();
 
 // Everything that a stream has read.
 struct Sink {
@@ -69,6 +75,27 @@ struct Write {
   Bytes bytes;
   WriteRequest request;
   std::string result;
+};
+
+// Accepts connections and holds them.
+struct Server {
+  Server(Loop& loop, const SocketAddress& address) : listener(loop) {
+    EXPECT_OK(listener.bind(address));
+    listen();
+  }
+  void listen() { EXPECT_OK(listener.listen(bind<&Server::on_connection>(this))); }
+  void on_connection(Result<Connection> connection) {
+    accepted.emplace_back(listener.loop()).adopt(connection.value());
+  }
+  void call(int count) {
+    for (int made = 0; made < count; ++made) {
+      EXPECT_OK(clients.emplace_back(listener.loop()).connect(*listener.local_address(), {}));
+    }
+  }
+
+  Listener listener;
+  std::deque<Stream> accepted;
+  std::deque<Stream> clients;
 };
 
 struct StreamPair {
@@ -99,13 +126,17 @@ class LoopFixture : public testing::TestWithParam<Target> {
 
   // Fails the test if that takes far longer than any machine needs.
   void run_until(const std::function<bool()>& condition);
+  // Runs a coroutine, which may capture since it does not outlive this call.
+  void run_task(const std::function<Task<>()>& body) { loop().run(body()); }
   // Without sleeping.
   void iterate(int iterations = 3);
   // Whether the loop stays asleep when it has been given nothing new to do.
   bool sleeps_soundly();
 
   std::unique_ptr<StreamPair> tcp_pair();
+  // These two are of Unix sockets, or of TCP on a system that has none.
   std::unique_ptr<StreamPair> local_pair(StreamOptions options = {});
+  SocketAddress local_address();
   // In a folder of the test's own.
   std::string path(std::string_view name);
 

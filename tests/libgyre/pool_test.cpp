@@ -1,10 +1,6 @@
 // Lanes, their threads, and how jobs come back to a loop.
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -14,8 +10,8 @@
 namespace gyre {
 namespace {
 
-struct Task final : Job {
-  explicit Task(std::function<void()> body = [] {}) : work(std::move(body)) {}
+struct Errand final : Job {
+  explicit Errand(std::function<void()> body = [] {}) : work(std::move(body)) {}
   void run() noexcept override { work(); }
   void complete(bool canceled) noexcept override {
     result += canceled ? "canceled" : "done";
@@ -38,7 +34,7 @@ class Gate {
 
   void submit(Lane& lane, int count = 1) {
     for (int made = 0; made < count; ++made) {
-      loop_.submit(lane, tasks.emplace_back([this] { pass(); }));
+      loop_.submit(lane, errands.emplace_back([this] { pass(); }));
     }
   }
   bool reached_by(int count) {
@@ -51,7 +47,7 @@ class Gate {
     changed_.notify_all();
   }
 
-  std::deque<Task> tasks;
+  std::deque<Errand> errands;
 
  private:
   void pass() {
@@ -69,8 +65,8 @@ class Gate {
 };
 
 struct SizeVariable {
-  explicit SizeVariable(const char* value) { setenv("UV_THREADPOOL_SIZE", value, 1); }
-  ~SizeVariable() { unsetenv("UV_THREADPOOL_SIZE"); }
+  explicit SizeVariable(const char* value) { set_variable("UV_THREADPOOL_SIZE", value); }
+  ~SizeVariable() { set_variable("UV_THREADPOOL_SIZE", nullptr); }
 };
 
 GYRE_ON_EVERY_BACKEND(Jobs);
@@ -79,13 +75,13 @@ TEST_P(Jobs, RunOnAnotherThreadAndCompleteInPoll) {
   const Pool pool;
   Lane& lane = pool.lane(StandardLane::fs);
   std::thread::id ran_on;
-  Task task([&] { ran_on = std::this_thread::get_id(); });
-  task.then = [&] {
+  Errand errand([&] { ran_on = std::this_thread::get_id(); });
+  errand.then = [&] {
     log.emplace_back(phase_name(loop().phase()));
     EXPECT_EQ(lane.statistics().completed, 1U);
   };
   EXPECT_EQ(lane.statistics().threads, 0U);
-  loop().submit(lane, task);
+  loop().submit(lane, errand);
   loop().run();
   EXPECT_EQ(log, Log{"poll"});
   EXPECT_NE(ran_on, std::this_thread::get_id());
@@ -94,28 +90,28 @@ TEST_P(Jobs, RunOnAnotherThreadAndCompleteInPoll) {
 TEST_P(Jobs, StartAndCompleteInOrderOnOneThread) {
   Pool pool;
   Lane& lane = pool.add_lane({.name = "one", .threads = 1});
-  std::deque<Task> tasks(500);
+  std::deque<Errand> errands(500);
   std::size_t started = 0;
   std::size_t completed = 0;
-  for (std::size_t index = 0; index < tasks.size(); ++index) {
-    tasks[index].work = [&, index] { EXPECT_EQ(started++, index); };
-    tasks[index].then = [&, index] { EXPECT_EQ(completed++, index); };
-    loop().submit(lane, tasks[index]);
+  for (std::size_t index = 0; index < errands.size(); ++index) {
+    errands[index].work = [&, index] { EXPECT_EQ(started++, index); };
+    errands[index].then = [&, index] { EXPECT_EQ(completed++, index); };
+    loop().submit(lane, errands[index]);
   }
   loop().run();
-  EXPECT_EQ(completed, tasks.size());
+  EXPECT_EQ(completed, errands.size());
 }
 
 TEST_P(Jobs, MakeRoundTripsWithoutAllocating) {
   Pool pool;
   Lane& lane = pool.add_lane({.name = "one", .threads = 1});
   int left = 200;
-  Task task;
-  task.then = [&] {
-    task.result.clear();
-    if (--left > 0) loop().submit(lane, task);
+  Errand errand;
+  errand.then = [&] {
+    errand.result.clear();
+    if (--left > 0) loop().submit(lane, errand);
   };
-  loop().submit(lane, task);
+  loop().submit(lane, errand);
   const std::size_t before = allocations();
   loop().run();
   EXPECT_EQ(allocations(), before);
@@ -125,10 +121,10 @@ TEST_P(Jobs, MakeRoundTripsWithoutAllocating) {
 TEST_P(Jobs, RunInlineButCompleteInTheNextPoll) {
   const Pool pool;
   Lane& lane = pool.lane(StandardLane::crypto);
-  Task task([&] { log.emplace_back("run"); });
-  task.then = [&] { log.emplace_back("complete"); };
+  Errand errand([&] { log.emplace_back("run"); });
+  errand.then = [&] { log.emplace_back("complete"); };
   Check check(loop(), note("check"));
-  Wakeup wakeup(loop(), keep([&] { loop().run_inline(lane, task); }));
+  Wakeup wakeup(loop(), keep([&] { loop().run_inline(lane, errand); }));
   check.start();
   wakeup.send();
   iterate(2);
@@ -143,14 +139,14 @@ TEST_P(Jobs, CanBeCanceledOnlyWhileQueued) {
   Gate gate(loop());
   gate.submit(lane, 2);
   ASSERT_TRUE(gate.reached_by(1));
-  EXPECT_FALSE(loop().cancel(gate.tasks[0]));
-  EXPECT_TRUE(loop().cancel(gate.tasks[1]));
-  EXPECT_FALSE(loop().cancel(gate.tasks[1]));
-  EXPECT_EQ(gate.tasks[1].result, "");
+  EXPECT_FALSE(loop().cancel(gate.errands[0]));
+  EXPECT_TRUE(loop().cancel(gate.errands[1]));
+  EXPECT_FALSE(loop().cancel(gate.errands[1]));
+  EXPECT_EQ(gate.errands[1].result, "");
   gate.open();
   loop().run();
-  EXPECT_EQ(gate.tasks[0].result, "done");
-  EXPECT_EQ(gate.tasks[1].result, "canceled");
+  EXPECT_EQ(gate.errands[0].result, "done");
+  EXPECT_EQ(gate.errands[1].result, "canceled");
 }
 
 TEST_P(Jobs, AreSettledWithNoOtherCallback) {
@@ -163,21 +159,21 @@ TEST_P(Jobs, AreSettledWithNoOtherCallback) {
   ASSERT_TRUE(gate.reached_by(1));
   EXPECT_FALSE(loop().settle_jobs(1ms));
   EXPECT_FALSE(lane.wait_until_quiet(1ms));
-  EXPECT_EQ(gate.tasks[1].result, "canceled");
+  EXPECT_EQ(gate.errands[1].result, "canceled");
   gate.open();
   EXPECT_TRUE(loop().settle_jobs());
-  EXPECT_EQ(gate.tasks[0].result, "done");
+  EXPECT_EQ(gate.errands[0].result, "done");
   EXPECT_TRUE(log.empty());
 }
 
 TEST_P(Jobs, OutliveTheirPool) {
-  std::deque<Task> tasks(50);
+  std::deque<Errand> errands(50);
   {
     const Pool pool;
-    for (Task& task : tasks) loop().submit(pool.lane(StandardLane::compress), task);
+    for (Errand& errand : errands) loop().submit(pool.lane(StandardLane::compress), errand);
   }
   EXPECT_TRUE(loop().settle_jobs());
-  for (const Task& task : tasks) EXPECT_TRUE(task.result == "done" || task.result == "canceled");
+  for (const Errand& errand : errands) EXPECT_TRUE(errand.result == "done" || errand.result == "canceled");
 }
 
 TEST_P(Jobs, ReturnToTheLoopThatSubmittedThem) {
@@ -185,12 +181,12 @@ TEST_P(Jobs, ReturnToTheLoopThatSubmittedThem) {
   std::atomic<int> completed = 0;
   const auto use_pool = [&] {
     const auto own = another_loop();
-    std::deque<Task> tasks(200);
-    for (Task& task : tasks) {
-      task.then = [&, home = std::this_thread::get_id()] {
+    std::deque<Errand> errands(200);
+    for (Errand& errand : errands) {
+      errand.then = [&, home = std::this_thread::get_id()] {
         if (std::this_thread::get_id() == home) ++completed;
       };
-      own->submit(pool.lane(StandardLane::fs), task);
+      own->submit(pool.lane(StandardLane::fs), errand);
     }
     own->run();
   };
@@ -208,7 +204,7 @@ TEST_P(Lanes, DoNotWaitForEachOther) {
   Gate gate(loop());
   gate.submit(crypto, size + 3);
   ASSERT_TRUE(gate.reached_by(size));
-  Task read;
+  Errand read;
   loop().submit(pool.lane(StandardLane::fs), read);
   run_until([&] { return read.result == "done"; });
 
@@ -240,7 +236,7 @@ TEST_P(Lanes, AreOneQueueWhenSharedWithHalfForDns) {
   EXPECT_EQ(pool.lane(StandardLane::dns).statistics().running, 2U);
   EXPECT_EQ(pool.lane(StandardLane::crypto).statistics().running, 2U);
   EXPECT_EQ(pool.lane(StandardLane::fs).statistics().queued, 1U);
-  EXPECT_TRUE(loop().cancel(gate.tasks[3]));
+  EXPECT_TRUE(loop().cancel(gate.errands[3]));
   gate.open();
   loop().run();
   EXPECT_EQ(pool.lane(StandardLane::dns).statistics().completed, 4U);
@@ -252,12 +248,12 @@ TEST_P(Lanes, TakeTheirSizeFromTheEnvironmentAtTheFirstJob) {
   for (const auto& [text, size] : cases) {
     Pool pool;
     Lane& isolated = pool.add_lane({.name = "own", .kind = LaneKind::blocking, .isolated = true});
-    Task task;
-    loop().submit(isolated, task);
+    Errand errand;
+    loop().submit(isolated, errand);
     loop().run();
     {
       const SizeVariable variable(text);
-      loop().submit(pool.lane(StandardLane::fs), task);
+      loop().submit(pool.lane(StandardLane::fs), errand);
       loop().run();
     }
     EXPECT_EQ(pool.lane(StandardLane::crypto).statistics().size, size) << text;
@@ -267,8 +263,8 @@ TEST_P(Lanes, TakeTheirSizeFromTheEnvironmentAtTheFirstJob) {
 
 TEST_P(Lanes, CountAnInlineJobAsTheFirst) {
   const Pool pool;
-  Task task;
-  loop().run_inline(pool.lane(StandardLane::fs), task);
+  Errand errand;
+  loop().run_inline(pool.lane(StandardLane::fs), errand);
   loop().run();
   const SizeVariable too_late("1");
   EXPECT_EQ(pool.lane(StandardLane::fs).statistics().size, 4U);
@@ -287,30 +283,10 @@ TEST_P(Lanes, StartWaitingJobsWhenResized) {
 TEST(Lane, CompletesPostedJobsOnItsOwnThreads) {
   const Pool pool;
   Lane& lane = pool.lane(StandardLane::compress);
-  std::deque<Task> tasks(100);
-  for (Task& task : tasks) lane.post(task);
+  std::deque<Errand> errands(100);
+  for (Errand& errand : errands) lane.post(errand);
   ASSERT_TRUE(lane.wait_until_quiet(forever));
-  for (const Task& task : tasks) EXPECT_EQ(task.result, "done");
-}
-
-TEST(Lane, YieldsToTheLoopIfItComputesAndTakesNoSignals) {
-  const Pool pool;
-  const int own = getpriority(PRIO_PROCESS, 0);
-  const auto niceness_in = [&](StandardLane which) {
-    int niceness = 0;
-    Task task([&] {
-      niceness = getpriority(PRIO_PROCESS, gettid());
-      sigset_t mask;
-      pthread_sigmask(SIG_BLOCK, nullptr, &mask);
-      EXPECT_EQ(sigismember(&mask, SIGINT), 1);
-      EXPECT_EQ(sigismember(&mask, SIGSEGV), 0);
-    });
-    pool.lane(which).post(task);
-    pool.lane(which).wait_until_quiet(forever);
-    return niceness;
-  };
-  EXPECT_EQ(niceness_in(StandardLane::fs), own);
-  EXPECT_EQ(niceness_in(StandardLane::crypto), std::min(own + 5, 19));
+  for (const Errand& errand : errands) EXPECT_EQ(errand.result, "done");
 }
 
 }  // namespace

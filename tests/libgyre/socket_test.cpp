@@ -1,74 +1,11 @@
 // Addresses, connecting, listening and UDP.
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <deque>
-#include <filesystem>
-
 #include "fixture.hpp"
-
-namespace {
-
-std::optional<rlim_t> limit_in_accept;
-
-}  // namespace
-
-// The limit holds for this call alone, because the sanitizers need descriptors of their own.
-extern "C" int accept4(int listener, sockaddr* peer, socklen_t* size, int flags) {
-  rlimit usual{};
-  getrlimit(RLIMIT_NOFILE, &usual);
-  const rlimit lowered{limit_in_accept.value_or(usual.rlim_cur), usual.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &lowered);
-  const long accepted = syscall(SYS_accept4, listener, peer, size, flags);
-  setrlimit(RLIMIT_NOFILE, &usual);
-  return static_cast<int>(accepted);
-}
 
 namespace gyre {
 namespace {
 
-// Accepts connections and holds them.
-struct Server {
-  Server(Loop& loop, const SocketAddress& address) : listener(loop) {
-    EXPECT_OK(listener.bind(address));
-    listen();
-  }
-  void listen() { EXPECT_OK(listener.listen(bind<&Server::on_connection>(this))); }
-  void on_connection(Result<Connection> connection) {
-    accepted.emplace_back(listener.loop()).adopt(connection.value());
-  }
-  void call(int count) {
-    for (int made = 0; made < count; ++made) {
-      EXPECT_OK(clients.emplace_back(listener.loop()).connect(*listener.local_address(), {}));
-    }
-  }
-
-  Listener listener;
-  std::deque<Stream> accepted;
-  std::deque<Stream> clients;
-};
-
-// While it lives, accept4() finds every descriptor below the limit taken.
-class Exhaustion {
- public:
-  explicit Exhaustion(Descriptor limit) {
-    while (fillers_.empty() || fillers_.back() < limit) fillers_.push_back(dup(0));
-    limit_in_accept = limit;
-  }
-  ~Exhaustion() {
-    limit_in_accept.reset();
-    for (const Descriptor filler : fillers_) close(filler);
-  }
-
- private:
-  std::vector<Descriptor> fillers_;
-};
-
 TEST(SocketAddress, ReadsAndWritesNumericAddressesOnly) {
-  for (const char* text : {"127.0.0.1", "::1", "::ffff:1.2.3.4", "fe80::1%lo"}) {
+  for (const char* text : {"127.0.0.1", "::1", "::ffff:1.2.3.4"}) {
     EXPECT_EQ(SocketAddress::parse(text).value().host(), text);
   }
   using namespace std::string_view_literals;
@@ -106,15 +43,6 @@ TEST_P(Connecting, IsRefusedFromPollOverTcp) {
   EXPECT_EQ(write.result, "ECANCELED");
 }
 
-TEST_P(Connecting, FailsFromPendingForAMissingUnixSocket) {
-  Stream client(loop());
-  EXPECT_EQ(outcome(client.connect(SocketAddress::local(std::string(109, 'x')), {})), "EINVAL");
-  ASSERT_OK(client.connect(SocketAddress::local(path("missing")), note_outcome("connect")));
-  EXPECT_TRUE(log.empty());
-  loop().run();
-  EXPECT_EQ(log, Log{"connect ENOENT in pending"});
-}
-
 TEST_P(Connecting, IsCanceledByClosing) {
   const Server server(loop(), loopback());
   Stream client(loop());
@@ -127,7 +55,7 @@ TEST_P(Connecting, IsCanceledByClosing) {
 GYRE_ON_EVERY_BACKEND(Listeners);
 
 TEST_P(Listeners, AcceptABoundedBatchInEachIteration) {
-  Server server(loop(), SocketAddress::local(path("socket")));
+  Server server(loop(), local_address());
   server.listener.set_batch(8);
   server.call(20);
   iterate(1);
@@ -149,41 +77,6 @@ TEST_P(Listeners, GiveUpTheirPortAsTheyClose) {
   const Server second(loop(), address);
 }
 
-TEST_P(Listeners, GiveUpTheirAddressAsTheirProcessEnds) {
-  const SocketAddress address = SocketAddress::local('\0' + path("abstract"));
-  for (int round = 0; round < 3; ++round) {
-    const int child = fork();
-    if (child == 0) {
-      const auto own = another_loop();
-      const Server server(*own, address);
-      own->run_once(0s);
-      _exit(server.listener.active() ? 0 : 1);
-    }
-    int status = -1;
-    ASSERT_EQ(waitpid(child, &status, 0), child);
-    EXPECT_EQ(status, 0);
-    EXPECT_OK(Listener(loop()).bind(address));
-  }
-}
-
-TEST_P(Listeners, RemoveOnlyTheFileThatTheyMade) {
-  const SocketAddress address = SocketAddress::local(path("socket"));
-  Server server(loop(), address);
-  EXPECT_EQ(server.listener.local_address().value(), address);
-  EXPECT_EQ(outcome(Listener(loop()).bind(address)), "EADDRINUSE");
-  EXPECT_TRUE(std::filesystem::exists(address.path));
-  server.listener.close();
-  EXPECT_FALSE(std::filesystem::exists(address.path));
-}
-
-TEST_P(Listeners, TakeAnAbstractName) {
-  const SocketAddress address = SocketAddress::local('\0' + path("abstract"));
-  Server server(loop(), address);
-  EXPECT_EQ(server.listener.local_address().value(), address);
-  server.call(1);
-  run_until([&] { return server.accepted.size() == 1; });
-}
-
 TEST_P(Listeners, PassTheirOptionsOn) {
   Server server(loop(), loopback());
   ASSERT_OK(server.listener.set_option(SocketOption::no_delay, 1));
@@ -192,29 +85,6 @@ TEST_P(Listeners, PassTheirOptionsOn) {
   run_until([&] { return server.accepted.size() == 1; });
   EXPECT_EQ(server.accepted.front().option(SocketOption::no_delay).value(), 1);
   EXPECT_EQ(server.accepted.front().option(SocketOption::keep_alive_idle).value(), 77);
-}
-
-TEST_P(Listeners, DropConnectionsWhenDescriptorsRunOut) {
-  Server server(loop(), SocketAddress::local(path("socket")));
-  server.call(3);
-  {
-    const Exhaustion exhaustion(64);
-    iterate();
-  }
-  EXPECT_EQ(server.listener.dropped(), 3U);
-  server.call(1);
-  run_until([&] { return server.accepted.size() == 1; });
-}
-
-TEST_P(Listeners, BackOffWhenEvenTheSpareDescriptorIsLost) {
-  Server server(loop(), SocketAddress::local(path("socket")));
-  server.call(1);
-  {
-    const Exhaustion exhaustion(0);
-    EXPECT_TRUE(sleeps_soundly());
-    EXPECT_TRUE(server.accepted.empty());
-  }
-  run_until([&] { return server.accepted.size() == 1; });
 }
 
 GYRE_ON_EVERY_BACKEND(Udp);

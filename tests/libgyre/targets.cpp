@@ -16,31 +16,36 @@ constexpr Duration max_delay = 3ms;
 // Each entry is the beginning of a test's name. These involve threads or descriptors behind the
 // loop's back, so they run with the clock held, and under no schedule.
 constexpr std::string_view in_real_time[] = {
+    "TasksOnThreads.DropAQueued",
+    "Lookups.AreLeftBehind",
     "Wakeups.AreNeverLost",
     "Wakeups.LeaveTheLoopAbleToSleep",
     "Signals.WakeALoopOnAnotherThread",
     "Signals.DoNotCutASleepShort",
-    "Streams.SeeWhatThisThreadWrote",
-    "Streams.AreNotStarvedByALoopThatNeverSleeps",
-    "Streams.PassDescriptors",
-    "Listeners.DropConnections",
-    "Listeners.BackOff",
+    "Descriptors.SeeWhatThisThreadWrote",
+    "Descriptors.AreNotStarvedByALoopThatNeverSleeps",
+    "Descriptors.ArePassed",
+    "UnixSockets.DropConnections",
+    "UnixSockets.BackOff",
 };
 
 // These look at the pool's real threads, or take long, and so run under no schedule.
 constexpr std::string_view unscheduled[] = {
     "Lanes.",
+    "TasksOnThreads.",
+    "Lookups.",
+    "Tasks.NeedNoStack",
     "Jobs.RunOnAnotherThread",
     "Jobs.CanBeCanceledOnlyWhileQueued",
     "Jobs.AreSettledWithNoOtherCallback",
     "Jobs.ReturnToTheLoop",
     "Jobs.MakeRoundTripsWithoutAllocating",
     "Timers.RunByDeadline",
-    "Streams.AreAllServedByOnePoll",
+    "Descriptors.AreAllServedByOnePoll",
     "Streams.HoldWritesBack",
     "Streams.SleepWhile",
     "Descriptors.FallSilent",
-    "Listeners.GiveUpTheirAddressAsTheirProcessEnds",
+    "UnixSockets.GiveUpTheirAddressAsTheirProcessEnds",
     "Processes.",
     "Terminals.",
 };
@@ -48,6 +53,7 @@ constexpr std::string_view unscheduled[] = {
 // The simulator allocates freely.
 constexpr std::string_view never_simulated[] = {
     "Streams.AnswerARequestWithNoAllocation",
+    "AwaitedStreams.AllocateNothing",
 };
 
 // Leaves those tests out, rather than have each seed report them as skipped.

@@ -67,6 +67,17 @@ TEST_P(Signals, ComeInOrderToEveryHandleAtTheEndOfPoll) {
   EXPECT_EQ(log, (Log{"wakeup", "USR2", "USR1", "USR2", "USR2"}));
 }
 
+TEST_P(Signals, CanBeAwaitedOnceForEachArrival) {
+  auto signal = co::Signal::watch(loop(), SIGUSR1).value();
+  EXPECT_FALSE(loop().alive());
+  raise(SIGUSR1);
+  raise(SIGUSR1);
+  for (const char* expected : {"ok", "ok", "ETIMEDOUT"}) {
+    EXPECT_EQ(outcome(loop().run(timeout(5ms, signal.wait()))), expected);
+  }
+  EXPECT_EQ(outcome(co::Signal::watch(loop(), SIGKILL)), "EINVAL");
+}
+
 TEST_P(Signals, WaitForTheNextPollIfRaisedByTheirCallback) {
   int calls = 0;
   Signal signal(loop(), keep([&](int number) {
@@ -169,6 +180,20 @@ TEST_P(Processes, TalkThroughPipesAndReportTheirStatus) {
   EXPECT_TRUE(child.sink->text == write.text);
   EXPECT_EQ(child.status.value().code, 3);
   EXPECT_EQ(outcome(child.process.kill(SIGTERM)), "ESRCH");
+}
+
+TEST_P(Processes, CanBeAwaited) {
+  auto child = co::Process::spawn(loop(), {.file = "sh", .arguments = {"sh", "-c", "cat; exit 3"}},
+                                  {.input = true, .output = true})
+                   .value();
+  EXPECT_EQ(outcome(loop().run(timeout(1ms, child.wait()))), "ETIMEDOUT");
+  EXPECT_OK(loop().run(child.input.write("word")));
+  child.input.close();
+  std::array<std::byte, 4> word{};
+  EXPECT_OK(loop().run(child.output.read_exactly(word)));
+  EXPECT_EQ(as_text(word), "word");
+  for (int asked = 0; asked < 2; ++asked) EXPECT_EQ(loop().run(child.wait()).value().code, 3);
+  EXPECT_EQ(outcome(co::Process::spawn(loop(), {.file = path("missing")})), "ENOENT");
 }
 
 TEST_P(Processes, StartWithDefaultSignalsAndCanBeKilled) {

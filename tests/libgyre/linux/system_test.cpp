@@ -1,12 +1,16 @@
-// Terminals, the standard descriptors, and systems that lack what a back end would like.
+// Terminals, threads, the standard descriptors, and systems that lack what a back end would like.
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <termios.h>
 #include <unistd.h>
+
+#include <csignal>
+#include <cstring>
 
 #include "fixture.hpp"
 
@@ -104,6 +108,38 @@ TEST(Terminal, HasASizeAndNothingElseDoes) {
   EXPECT_EQ(outcome(window_size(null)), "ENOTTY");
   EXPECT_EQ(outcome(set_raw_mode(null, true)), "ENOTTY");
   close(null);
+}
+
+TEST(Lane, YieldsToTheLoopIfItComputesAndTakesNoSignals) {
+  Loop loop;
+  const auto niceness = [] {
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+    EXPECT_EQ(sigismember(&mask, SIGINT), 1);
+    EXPECT_EQ(sigismember(&mask, SIGSEGV), 0);
+    return getpriority(PRIO_PROCESS, gettid());
+  };
+  const int own = getpriority(PRIO_PROCESS, 0);
+  EXPECT_EQ(loop.run(run_on(StandardLane::fs, niceness)).value(), own);
+  EXPECT_EQ(loop.run(run_on(StandardLane::crypto, niceness)).value(), std::min(own + 5, 19));
+}
+
+TEST(SocketAddress, NamesItsInterface) {
+  EXPECT_EQ(SocketAddress::parse("fe80::1%lo").value().host(), "fe80::1%lo");
+}
+
+TEST(Error, KeepsTheNumberOfOneWithNoName) {
+  const Error error = Error::from_errno(EDQUOT);
+  EXPECT_STREQ(error.name(), "UNKNOWN");
+  EXPECT_EQ(error.number(), -EDQUOT);
+}
+
+TEST(Error, AgreesWithTheSystemOnEveryName) {
+  for (const ErrorDescription& known : all_errors()) {
+    const char* name = strerrorname_np(-static_cast<int>(known.code));
+    if (name == nullptr) continue;
+    EXPECT_STREQ(known.code == Errc::enotsup ? "EOPNOTSUPP" : known.name, name);
+  }
 }
 
 TEST(StandardDescriptors, AreFilledIfClosed) {

@@ -1,0 +1,4 @@
+# What find_package(gyre) reads. It defines gyre::gyre.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/gyre-targets.cmake")
