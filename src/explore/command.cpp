@@ -93,7 +93,7 @@ Status explore(Program program) {
     return Explorer(program, *settings, typed(launch.exec_argv, launch.arguments), 0).run();
   }
 
-  const auto files = test_files(program);
+  auto files = test_files(program);
   if (!files) return std::unexpected(files.error());
   int status = 0;
   for (std::uint32_t part = 0; const std::string& file : *files) {

@@ -12,7 +12,7 @@ import * as native from 'gyre:native/http';
 /** Past this a body seldom leaves in one system call, and a text would be encoded twice. */
 const LONGEST_SENT_DIRECTLY = 64 * 1024;
 
-const { write: plainWrite, _write: plainInnerWrite } = Socket.prototype;
+const { write: plainWrite, _write: plainInnerWrite, _writeGeneric: plainGenericWrite } = Socket.prototype;
 
 export function highWaterMarkOf(state: Sending): number {
   const own = state.settings.highWaterMark;
@@ -69,6 +69,7 @@ export function bareStream(socket: Wire): StreamHandle['native'] | null {
   const { _handle: handle, _writableState: side } = socket;
   if (!(handle instanceof StreamHandle) || socket.connecting) return null;
   if (socket.write !== plainWrite || socket._write !== plainInnerWrite) return null;
+  if (socket._writeGeneric !== plainGenericWrite) return null;
   const busy = side.length > 0 || side.corked > 0;
   return busy || side.flags & (WRITING | ENDING | ERRORED | DESTROYED) ? null : handle.native;
 }

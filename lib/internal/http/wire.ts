@@ -8,6 +8,7 @@ import type { Duplex } from 'gyre:internal/stream/duplex';
 
 type SocketExtras =
   | '_handle'
+  | '_writeGeneric'
   | '_hadError'
   | 'connecting'
   | 'destroySoon'

@@ -28,6 +28,7 @@ import {
   localOf,
 } from 'gyre:internal/net/socket-state';
 import { addressError, EINVAL, ETIMEDOUT, type Status } from 'gyre:internal/net/status';
+import type { Done } from 'gyre:internal/net/stream-handle';
 import { isObserved, now, recordEntry } from 'gyre:internal/perf/feed';
 import { nextTick } from 'gyre:internal/ticks';
 import { clearImmediate, type Immediate, setImmediate } from 'gyre:internal/timers/immediate';
@@ -82,6 +83,12 @@ function giveNewHandle(socket: Client, plain: TcpHandle | PipeHandle): void {
   attachHandle(socket, handle);
 }
 
+function connectHandle(socket: Socket, address: string, port: number, oncomplete: Done): Status {
+  const handle = socket._handle;
+  // A mock's connect() returns nothing.
+  return handle?.connect ? (handle.connect({ oncomplete }, address, port) ?? 0) : EINVAL;
+}
+
 /** Without repeats, and with the families taking turns, starting with the first one's. */
 function alternate(found: Candidate[]): Candidate[] {
   const distinct = [...new Map(found.map((each) => [each.address, each])).values()];
@@ -126,12 +133,12 @@ class Dial {
   toPath(path: string): void {
     const fail = (status: Status): void =>
       void this.#socket.destroy(addressError(status, 'connect', path));
-    const status = this.#socket._handle?.connect?.(path, NO_PORT, (outcome) => {
+    const status = connectHandle(this.#socket, path, NO_PORT, (outcome) => {
       if (!this.#current) return;
       if (outcome) fail(outcome);
       else this.#succeed();
     });
-    if (status !== 0) fail(status ?? EINVAL);
+    if (status !== 0) fail(status);
   }
 
   toAddresses(candidates: Candidate[]): void {
@@ -211,7 +218,7 @@ class Dial {
       socket.emit('connectionAttemptFailed', address, port, family, error);
       this.#moveOn(error);
     };
-    const status = socket._handle?.connect?.(address, port, (outcome) => {
+    const status = connectHandle(socket, address, port, (outcome) => {
       if (!this.#current || this.#tried !== turn + 1) return;
       const { localAddress, localPort } = this.#options;
       if (outcome)
@@ -224,7 +231,7 @@ class Dial {
     });
     if (status !== 0) {
       const local = localOf(socket);
-      failed(status ?? EINVAL, `${local.address}:${local.port}`);
+      failed(status, `${local.address}:${local.port}`);
     } else if (this.#tried < this.#candidates.length) {
       this.#limit(address, family);
     }

@@ -17,6 +17,11 @@ export interface OpenOptions {
   ipc?: boolean;
 }
 
+/** In Node's shape, since network mocks replace a handle's connect() and complete it themselves. */
+export interface ConnectRequest {
+  oncomplete: Done;
+}
+
 export class SocketHandle extends StreamHandle<SocketStream> {
   /** Negative while there is none. */
   get fd(): number {
@@ -40,10 +45,11 @@ export class SocketHandle extends StreamHandle<SocketStream> {
     return fd;
   }
 
-  /** `done` runs unless this fails. */
-  connect(address: string, port: number, done: Done): Status {
+  /** The request completes unless this fails. */
+  connect({ oncomplete }: ConnectRequest, address: string, port: number): Status {
     const status = net.connect(this.native, address, port);
-    if (status === 0) this.expect(port === NO_PORT ? 'PIPECONNECTWRAP' : 'TCPCONNECTWRAP', done);
+    const kind = port === NO_PORT ? 'PIPECONNECTWRAP' : 'TCPCONNECTWRAP';
+    if (status === 0) this.expect(kind, oncomplete);
     return status;
   }
 

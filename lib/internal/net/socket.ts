@@ -135,21 +135,24 @@ class Shape extends Duplex implements StreamOwner {
   // Writing
 
   override _write(chunk: unknown, encoding: string, done: Done): void {
-    const handle = this._handle;
-    if (handle && !this.connecting)
-      settleWrite(handle, handle.write(chunk as Chunk, encoding), done);
-    else this._writeGeneric(false, chunk, encoding, done);
+    this._writeGeneric(false, chunk, encoding, done);
   }
 
   override _writev(batch: Batch, done: Done): void {
     this._writeGeneric(true, batch, '', done);
   }
 
+  /** Every write passes here, where network mocks take it. */
   _writeGeneric(many: boolean, data: unknown, encoding: string, done: Done): void {
-    const entries = (many ? data : [{ chunk: data, encoding }]) as Entry[];
-    if (this.connecting) writeOnceConnected(this, entries, done);
-    else if (this._handle) settleWrite(this._handle, this._handle.writev(entries), done);
-    else done(netErrors.ERR_SOCKET_CLOSED());
+    const handle = this._handle;
+    if (this.connecting) {
+      writeOnceConnected(this, (many ? data : [{ chunk: data, encoding }]) as Entry[], done);
+    } else if (handle) {
+      const status = many ? handle.writev(data as Entry[]) : handle.write(data as Chunk, encoding);
+      settleWrite(handle, status, done);
+    } else {
+      done(netErrors.ERR_SOCKET_CLOSED());
+    }
   }
 
   override _final(done: Done): void {

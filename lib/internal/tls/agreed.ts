@@ -1,4 +1,5 @@
 // What a handshake has settled, in the shapes that TLSSocket's getters give.
+import { type Buffer, BufferView } from 'gyre:internal/buffer/buffer';
 import { lazy } from 'gyre:internal/lazy';
 import type { Certificate } from 'gyre:internal/tls/roots';
 import * as native from 'gyre:native/tls';
@@ -7,6 +8,9 @@ const x509 = lazy(() => import('gyre:internal/crypto/x509'));
 const legacy = lazy(() => import('gyre:internal/crypto/legacy-certificate'));
 
 type Described = { issuerCertificate?: Described };
+
+export const nonEmpty = (bytes: ArrayBuffer): Buffer | undefined =>
+  bytes.byteLength > 0 ? new BufferView(bytes) : undefined;
 
 /** A native chain ends with its root twice, if it reaches one. */
 function splitRoot(chain: Certificate[]): [links: Certificate[], rooted: boolean] {

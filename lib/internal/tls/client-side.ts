@@ -18,7 +18,8 @@ const LONGEST_IDENTITY = 256;
 
 /** What tls.connect() demands of the server. A bare TLSSocket leaves that to the program. */
 export interface Demands {
-  host: string | undefined;
+  host?: string;
+  servername?: string;
   minDHSize: number;
   checkServerIdentity: (host: string, certificate: Named) => Error | undefined;
 }
@@ -81,7 +82,7 @@ export class ClientSide extends Side {
 
   private identityFault(demands: Demands): Error | undefined {
     const { socket, handle } = this;
-    const host = demands.host || socket._parent?._host || 'localhost';
+    const host = demands.servername || demands.host || socket._parent?._host || 'localhost';
     if (demands.checkServerIdentity === checkServerIdentity) {
       if (native.surelyNames(handle.native, host, isIP(host) > 0)) return undefined;
       // A pre-shared key has stood in for the certificate.

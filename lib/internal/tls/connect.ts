@@ -20,11 +20,13 @@ import { TLSSocket, type TlsOptions } from 'gyre:internal/tls/socket';
 // The public module, since programs replace its createSecureContext() and checkServerIdentity().
 const tls = lazy(() => import('gyre:node/tls'));
 
-export interface ClientOptions extends TlsOptions, ConnectOptions, Partial<Omit<Demands, 'host'>> {
-  servername?: string;
+export interface ClientOptions extends TlsOptions, ConnectOptions, Partial<Demands> {
   socket?: Duplex;
   timeout?: number;
 }
+
+/** Network mocks find it by its description, to repeat the connection or waive its checks. */
+const connectOptions = Symbol('connect-options');
 
 const warnOfNoVerification = once(() =>
   process.emitWarning(
@@ -72,7 +74,7 @@ function contextFor(options: ClientOptions): SecureContext {
 function demandsOf(options: ClientOptions): Demands {
   const { checkServerIdentity = tls().default.checkServerIdentity, minDHSize = 1024 } = options;
   return {
-    host: options.servername || options.host,
+    ...options,
     checkServerIdentity: check.func('options.checkServerIdentity', checkServerIdentity),
     minDHSize: check.number('options.minDHSize', minDHSize, { min: 1 }),
   };
@@ -104,6 +106,7 @@ export function connect(...args: unknown[]): TLSSocket {
     rejectUnauthorized,
     demands,
   });
+  Object.assign(socket, { [connectOptions]: demands });
   socket._releaseControl();
   if (callback) socket.once('secureConnect', callback);
   socket.prependListener('end', () => {

@@ -7,6 +7,8 @@ import type { Socket } from 'gyre:internal/net/socket';
 import type { Handle } from 'gyre:internal/net/socket-state';
 import { EBADF, EINVAL, type Status } from 'gyre:internal/net/status';
 import { type Done, StreamHandle } from 'gyre:internal/net/stream-handle';
+import type { ConnectRequest } from 'gyre:internal/net/socket-handle';
+import { describeKeyExchange, nonEmpty } from 'gyre:internal/tls/agreed';
 import { chainError } from 'gyre:internal/tls/errors';
 import * as native from 'gyre:native/tls';
 
@@ -16,6 +18,7 @@ const NOTICES = ['onSecure', 'onHello', 'onSession', 'onKeyLine', 'onStapled'] a
 /** One side of the handshake. */
 export interface Party
   extends Record<(typeof NOTICES)[number], (data: Buffer, id: Buffer) => void> {
+  onSecure(): void;
   interests(): Parameters<typeof native.start>[1];
   onFailure(error: Error): void;
   /** Answers with native.giveKey(), at once or not at all. */
@@ -74,12 +77,38 @@ export class TlsHandle extends StreamHandle<native.TlsStream> {
     return fault ? chainError(...fault) : null;
   }
 
-  connect(address: string, port: number, done: Done): Status {
-    const connected: Done = (status) => {
+  // Network mocks play a handshake by replacing and calling the next six, which have Node's names.
+
+  getALPNNegotiatedProtocol(): string | false {
+    return native.chosenProtocol(this.native) || false;
+  }
+
+  getCipher(): object | undefined {
+    return native.cipher(this.native);
+  }
+
+  getEphemeralKeyInfo(): object {
+    return describeKeyExchange(this.native);
+  }
+
+  getSession(): Buffer | undefined {
+    return nonEmpty(native.session(this.native));
+  }
+
+  onhandshakedone(): void {
+    this.party?.onSecure();
+  }
+
+  onnewsession(id: Buffer, session: Buffer): void {
+    this.party?.onSession(session, id);
+  }
+
+  connect(request: ConnectRequest, address: string, port: number): Status {
+    const oncomplete: Done = (status) => {
       if (status === 0) this.transportIsReady();
-      done(status);
+      request.oncomplete(status);
     };
-    return this._parent?.connect?.(address, port, connected) ?? EINVAL;
+    return this._parent?.connect?.({ oncomplete }, address, port) ?? EINVAL;
   }
 
   bind(address: string, port?: number, flags?: number): Status {

@@ -70,7 +70,7 @@ export abstract class Side implements Party {
   onSecure(): void {
     const { socket, handle } = this;
     const isFirst = !socket._secureEstablished;
-    socket.alpnProtocol = native.chosenProtocol(handle.native) || false;
+    socket.alpnProtocol = handle.getALPNNegotiatedProtocol();
     socket.servername ??= native.serverName(handle.native) || false;
     socket._secureEstablished = true;
     // If this throws, the peer has not been accepted.

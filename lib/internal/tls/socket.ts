@@ -67,9 +67,6 @@ export interface TlsOptions extends HandshakeOptions, ContextOptions, SocketOpti
   onAccepted?: (socket: Shape) => void;
 }
 
-const nonEmpty = (bytes: ArrayBuffer): Buffer | undefined =>
-  bytes.byteLength > 0 ? new BufferView(bytes) : undefined;
-
 class Shape extends Socket {
   declare _handle: TlsHandle | null;
   declare _tlsOptions: TlsOptions;
@@ -186,7 +183,7 @@ class Shape extends Socket {
   }
 
   getCipher(): object | null | undefined {
-    return ask(this, native.cipher);
+    return this._handle ? this._handle.getCipher() : null;
   }
 
   getSharedSigalgs(): string[] | null {
@@ -194,15 +191,15 @@ class Shape extends Socket {
   }
 
   getEphemeralKeyInfo(): object | null {
-    return this._tlsOptions.isServer ? null : ask(this, agreed.describeKeyExchange);
+    return this._tlsOptions.isServer ? null : (this._handle?.getEphemeralKeyInfo() ?? null);
   }
 
   getFinished(): Buffer | null | undefined {
-    return ask(this, (stream) => nonEmpty(native.finishedMessage(stream, false)));
+    return ask(this, (stream) => agreed.nonEmpty(native.finishedMessage(stream, false)));
   }
 
   getPeerFinished(): Buffer | null | undefined {
-    return ask(this, (stream) => nonEmpty(native.finishedMessage(stream, true)));
+    return ask(this, (stream) => agreed.nonEmpty(native.finishedMessage(stream, true)));
   }
 
   getProtocol(): string | null {
@@ -210,11 +207,11 @@ class Shape extends Socket {
   }
 
   getSession(): Buffer | null | undefined {
-    return ask(this, (stream) => nonEmpty(native.session(stream)));
+    return this._handle ? this._handle.getSession() : null;
   }
 
   getTLSTicket(): Buffer | null | undefined {
-    return ask(this, (stream) => nonEmpty(native.ticket(stream)));
+    return ask(this, (stream) => agreed.nonEmpty(native.ticket(stream)));
   }
 
   isSessionReused(): boolean | null {

@@ -115,7 +115,7 @@ std::int64_t Addons::adjust_memory(std::int64_t change) {
   constexpr std::int64_t largest = std::int64_t{16} << 30U;
   const std::int64_t step = std::clamp(change, -std::min(memory_, largest), largest);
   memory_ += step;
-  memory_accounter_.Update(runtime.isolate(), step);
+  runtime.isolate()->AdjustAmountOfExternalAllocatedMemory(step);
   return memory_;
 }
 

@@ -6,7 +6,6 @@
 #define NODE_API_EXPERIMENTAL_BASIC_ENV_OPT_OUT
 #include <node_api.h>
 #include <v8-exception.h>
-#include <v8-external-memory-accounter.h>
 #include <v8-external.h>
 
 #include <bit>
@@ -159,7 +158,6 @@ class Addons final : public js::State {
   const Errand* errand_ = nullptr;
   List<Reference> collected_;
   Pending finalizers_due_;
-  v8::ExternalMemoryAccounter memory_accounter_;
   std::int64_t memory_ = 0;
 };
 

@@ -3,6 +3,8 @@
 
 #include <climits>
 
+#include <algorithm>
+
 #include "native/napi/env.hpp"
 
 namespace gyre::napi {
