@@ -257,8 +257,9 @@ export function startLoop(first: Task): void {
   native.onTurn(turn);
   holderSources.push(pendingWork);
   observe({ before: noteStray });
-  run(first);
+  // First, since a loop that has work is watched.
   native.turnSoon();
+  run(first);
 }
 
 /** For work that is not yet a task: the loop will ask the idle policy again. */

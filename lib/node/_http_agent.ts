@@ -1,6 +1,4 @@
 // node:_http_agent, an old way to part of node:http.
-import http from 'gyre:node/http';
+import { Agent, global } from 'gyre:internal/http/agent';
 
-const { Agent, globalAgent } = http;
-
-export default { Agent, globalAgent };
+export default { Agent, globalAgent: global.agent };

@@ -1,6 +1,4 @@
 // node:_http_client, an old way to part of node:http.
-import http from 'gyre:node/http';
-
-const { ClientRequest } = http;
+import { ClientRequest } from 'gyre:internal/http/client-request';
 
 export default { ClientRequest };

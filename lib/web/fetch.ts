@@ -5,7 +5,27 @@ import { MessageEvent } from 'gyre:web/message-event';
 // @ts-expect-error: this entry, which leaves out undici's other APIs, has no typings.
 import bundle from 'undici/index-fetch.js';
 
-const undici: typeof import('undici') = bundle;
+type Constructor<Made = object> = new (...args: unknown[]) => Made;
+type Classes = 'CloseEvent' | 'ErrorEvent' | 'EventSource' | 'FormData' | 'Headers' | 'Request';
+
+interface Reply {
+  readonly headers: { get(name: string): string | null };
+  readonly ok: boolean;
+  readonly status: number;
+  readonly bodyUsed: boolean;
+  arrayBuffer(): Promise<ArrayBuffer>;
+}
+
+/** undici's own typings would bring in all of Node's globals. */
+interface Undici extends Record<Classes | 'MessageEvent' | 'WebSocket', Constructor> {
+  Response: Constructor<Reply>;
+  EnvHttpProxyAgent: Constructor;
+  fetch(input: unknown, init?: object): Promise<Reply>;
+  getGlobalDispatcher(): object;
+  setGlobalDispatcher(dispatcher: object): void;
+}
+
+const undici: Undici = bundle;
 
 // So that what a WebSocket or an EventSource emits is an instance of the global class.
 Object.setPrototypeOf(undici.MessageEvent.prototype, MessageEvent.prototype);

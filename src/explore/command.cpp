@@ -51,7 +51,8 @@ Program for_test_file(Program program, const std::string& file) {
   return program;
 }
 
-std::expected<std::vector<std::string>, std::string> test_files(Program program) {
+// Inlined, it draws a false warning from GCC 15.
+[[gnu::noinline]] std::expected<std::vector<std::string>, std::string> test_files(Program program) {
   program.launch.command.clear();
   const Trial listing =
       program.run({}, {.steps = UINT64_MAX, .time = 10min}, Duty::list_test_files);
@@ -93,7 +94,7 @@ Status explore(Program program) {
     return Explorer(program, *settings, typed(launch.exec_argv, launch.arguments), 0).run();
   }
 
-  auto files = test_files(program);
+  const auto files = test_files(program);
   if (!files) return std::unexpected(files.error());
   int status = 0;
   for (std::uint32_t part = 0; const std::string& file : *files) {

@@ -30,7 +30,7 @@ test('an add-on that needs more than Node-API is refused, each time', () => {
     ['needs_libuv', /it uses libuv \(uv_version\) directly/],
     ['needs_v8', /it uses V8's C\+\+ API \(_ZN2v87Isolate10GetCurrentEv\)/],
     ['needs_node', /it uses Node's C\+\+ API/],
-    ['needs_llhttp', /it uses Node's internals \(llhttp_alloc\)/],
+    ['needs_ada', /it uses Node's internals \(ada_parse\)/],
     ['needs_library', /its library .*needs_v8.node uses V8's/],
     ['needs_library', /its library .*needs_v8.node uses V8's/],
   ]) {

@@ -1,5 +1,5 @@
 // Prints what each function of the probe makes of many values, a line for each call.
-const { inspect } = require('node:util');
+const { inspect, types } = require('node:util');
 const { makeRandom } = require('../support/random.js');
 const probe = require('./built.js').load('probe');
 
@@ -66,6 +66,7 @@ const SIGNATURES = {
 };
 
 function show(value) {
+  if (types.isProxy(Object.getPrototypeOf(value ?? 0))) return 'the heir of a proxy';
   if (value instanceof Error) return `${value.name} ${value.code} ${value.message}`;
   return value === globalThis ? 'global' : inspect(value, { showProxy: true, depth: 1, breakLength: Infinity }).replace(/\n\s*at .*/g, '');
 }

@@ -34,6 +34,6 @@ test('@parcel/watcher, which calls from a thread of its own', async (t) => {
 
 test("msgpackr-extract's build for Node-API loads, and its build for V8 is refused", () => {
   const folder = `@msgpackr-extract/msgpackr-extract-linux-${process.arch}`;
-  assert.deepEqual(require('msgpackr-extract').extractStrings(0, 3, Buffer.from('a26869', 'hex')), 'hi');
+  assert.deepEqual(require('msgpackr-extract').extractStrings(0, 3, Uint8Array.of(0xa2, 0x68, 0x69).buffer), 'hi');
   assert.throws(() => require(`${folder}/node.abi115.glibc.node`), /uses V8's C\+\+ API/);
 });

@@ -14,7 +14,8 @@ const BURST = 20_000;
 const STACKS_PER_MS = 8;
 const budget = { stacks: BURST, refilledAt: 0, skips: 0 };
 
-const pending = new Map<Promise<unknown>, CallSite>();
+/** The await, and the call or await that leads to it. */
+const pending = new Map<Promise<unknown>, CallSite[]>();
 
 function maySpend(): boolean {
   // The clock is not free either.
@@ -31,11 +32,11 @@ function maySpend(): boolean {
 /** then() makes a promise with a parent too, but has a frame of its own, without a file. */
 function onInit(promise: Promise<unknown>, parent?: Promise<unknown>): void {
   if (parent === undefined || !maySpend()) return;
-  const [site] = callSites(1, onInit);
-  const file = site?.getFileName();
+  const sites = callSites(2, onInit);
+  const file = sites[0]?.getFileName();
   if (!file || file.startsWith('node:')) return;
   if (pending.size === MOST_PENDING) forget(pending.keys().next().value as Promise<unknown>);
-  pending.set(promise, site);
+  pending.set(promise, sites);
 }
 
 function forget(promise: Promise<unknown>): void {
@@ -46,14 +47,18 @@ export function watchAwaits(): void {
   promiseHooks.createHook({ init: onInit, before: forget, settled: forget });
 }
 
-/** The program's before its packages', and otherwise the innermost first. */
+const functionOf = (site: CallSite | undefined): string =>
+  `${site?.getFileName()}:${site?.getEnclosingLineNumber()}:${site?.getEnclosingColumnNumber()}`;
+
+/** The program's before its packages', and those that only wait for another await last. */
 export function pendingAwaits(): Frame[] {
-  const frames = new Map(
-    pending
-      .values()
-      .map(frameOfSite)
-      .map((frame) => [frameText(frame), frame]),
-  );
-  const inPackage = ({ file }: Frame): number => Number(file.includes('/node_modules/'));
-  return [...frames.values()].sort((a, b) => inPackage(a) - inPackage(b)).slice(0, MOST_LISTED);
+  const callers = new Set(pending.values().map(([, caller]) => functionOf(caller)));
+  const ranked = new Map<string, [rank: number, Frame]>();
+  for (const [site] of pending.values()) {
+    const frame = frameOfSite(site);
+    const rank = 2 * +frame.file.includes('/node_modules/') + +callers.has(functionOf(site));
+    ranked.set(frameText(frame), [rank, frame]);
+  }
+  const sorted = [...ranked.values()].sort(([a], [b]) => a - b);
+  return sorted.slice(0, MOST_LISTED).map(([, frame]) => frame);
 }

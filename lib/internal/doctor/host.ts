@@ -6,6 +6,9 @@ import * as native from 'gyre:native/doctor';
 /** Set before any of the program runs. */
 export const duties = { diagnoses: false, explains: false, traces: false };
 
+/** Set before a tick that will open a handle, so that the doctor notes who asked for it. */
+export const coming = { isHolder: false };
+
 export const sections: (() => Section)[] = [];
 
 /** Each lists work that holds the loop open, with its type. */

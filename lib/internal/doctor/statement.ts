@@ -2,7 +2,7 @@
 import { observe } from 'gyre:internal/context';
 import { pendingAwaits, watchAwaits } from 'gyre:internal/doctor/awaits';
 import { listHolders } from 'gyre:internal/doctor/holders';
-import { sections } from 'gyre:internal/doctor/host';
+import { coming, sections } from 'gyre:internal/doctor/host';
 import { type Origin, originNow, origins } from 'gyre:internal/doctor/origins';
 import type { Statement } from 'gyre:internal/doctor/records';
 import { milestones } from 'gyre:internal/process/life';
@@ -17,7 +17,8 @@ export function startGathering(): void {
   let running: Origin | undefined;
   observe({
     created(resource, type) {
-      if (!FLEETING.has(type)) origins.set(resource, originNow(running));
+      if (coming.isHolder || !FLEETING.has(type)) origins.set(resource, originNow(running));
+      coming.isHolder = false;
     },
     before(resource) {
       running = origins.get(resource) ?? running;

@@ -163,7 +163,7 @@ export class ServerHttp2Stream extends Http2Stream {
     const { session, id: parent } = this[core];
     if (parent % 2 === 0) throw h2Errors.ERR_HTTP2_NESTED_PUSH();
     const [options = {}, last] = typeof second === 'function' ? [{}, second] : [second, third];
-    const callback = check.func('callback', last);
+    const callback = check.func('callback', last) as PushCallback;
     const { endStream }: ResponseOptions = check.object('options', options);
 
     const request = this[requestHeaders];

@@ -7,6 +7,7 @@ import { ListenerHandle } from 'gyre:internal/net/listener-handle';
 import type { Endpoint } from 'gyre:internal/net/sharing';
 import { descriptorKind } from 'gyre:internal/net/socket-handle';
 import { EADDRINUSE, EINVAL, type Status } from 'gyre:internal/net/status';
+import { coming } from 'gyre:internal/doctor/host';
 import { nextTick } from 'gyre:internal/ticks';
 import type { AbortSignal } from 'gyre:web/abort';
 
@@ -68,6 +69,7 @@ const LINK_LOCAL = /^fe[89ab][\da-f]:/i;
 /** A link-local address is the last choice, since it cannot be bound without its interface. */
 export function resolveHost(host: string, done: (error: unknown, address: string) => void): void {
   if (typeof host === 'string' && isIP(host)) {
+    coming.isHolder = true;
     nextTick(done, null, host);
     return;
   }

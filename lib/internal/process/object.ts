@@ -24,6 +24,8 @@ export interface Settings {
   stdout: Output;
   stderr: Output;
   mainModule?: unknown;
+  connected?: boolean;
+  disconnect?(): void;
   noDeprecation?: boolean;
   noProcessWarnings?: boolean;
   throwDeprecation?: boolean;

@@ -173,7 +173,7 @@ export class ServerSide extends Side {
       }
       native.setProtocols(this.handle.native, encodeProtocols(chosen ? [chosen] : []) as Buffer);
     };
-    const request = { servername: servername ?? false, protocols: [...offered] };
+    const request = { servername: servername ?? (false as const), protocols: [...offered] };
     this.ask(
       (answer) => answer(null, ALPNCallback.call(this.socket, request)),
       this.answer(use, next),

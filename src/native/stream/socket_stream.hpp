@@ -36,7 +36,8 @@ class SocketStream final : public ByteStream {
 
   [[nodiscard]] const char* holds_loop_as() const override {
     static constexpr std::array names{"TCPSocketWrap", "PipeWrap", "TTYWrap"};
-    const bool holds = closed() ? socket_.holds_loop() : referenced();
+    // Standard output is referenced for ever, and holds the loop only while it writes.
+    const bool holds = closed() || role_ != Role::tcp ? socket_.holds_loop() : referenced();
     return holds ? names[std::to_underlying(role_)] : nullptr;
   }
 

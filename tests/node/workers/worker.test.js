@@ -86,7 +86,7 @@ test('it reads its own NODE_OPTIONS', async (t) => {
   const env = { NODE_OPTIONS: `--require "${preload}"` };
   const { messages } = await run((w) => w.parentPort.postMessage(globalThis.first), { env });
   assert.deepEqual(messages, [1]);
-  assert.throws(() => run(() => {}, { env: { NODE_OPTIONS: '--no-such-flag' } }), {
+  assert.throws(() => run(() => {}, { env: { NODE_OPTIONS: '--eval 1' } }), {
     code: 'ERR_WORKER_INVALID_EXEC_ARGV',
     message: /NODE_OPTIONS/,
   });
