@@ -51,8 +51,7 @@ Program for_test_file(Program program, const std::string& file) {
   return program;
 }
 
-// Inlined, it draws a false warning from GCC 15.
-[[gnu::noinline]] std::expected<std::vector<std::string>, std::string> test_files(Program program) {
+std::expected<std::vector<std::string>, std::string> test_files(Program program) {
   program.launch.command.clear();
   const Trial listing =
       program.run({}, {.steps = UINT64_MAX, .time = 10min}, Duty::list_test_files);
@@ -97,10 +96,11 @@ Status explore(Program program) {
   const auto files = test_files(program);
   if (!files) return std::unexpected(files.error());
   int status = 0;
-  for (std::uint32_t part = 0; const std::string& file : *files) {
+  for (std::uint32_t part = 0; part < files->size(); ++part) {
+    const std::string& file = (*files)[part];
     std::printf("%s%s\n", part > 0 ? "\n" : "", file.c_str());
     const std::string words = typed(launch.exec_argv, {file});
-    status |= Explorer(for_test_file(program, file), *settings, words, part++).run();
+    status |= Explorer(for_test_file(program, file), *settings, words, part).run();
   }
   return status;
 }

@@ -59,6 +59,22 @@ bool merge_delays(Schedule& best, const Fails& fails) {
   return false;
 }
 
+// A split adds a delivery, so a later delay may need it only to keep its place. True if one did.
+bool drop_placeholder(Schedule& best, const Fails& fails) {
+  const std::vector<Departure> all = best.departures;
+  for (std::size_t gone = 0; gone < all.size(); ++gone) {
+    if (all[gone].what != Variation::split) continue;
+    for (std::size_t moved = 0; moved < all.size(); ++moved) {
+      if (all[moved].what != Variation::slow_delivery || all[moved].place == 0) continue;
+      Schedule candidate = best;
+      --candidate.departures[moved].place;
+      candidate.departures.erase(candidate.departures.begin() + static_cast<std::ptrdiff_t>(gone));
+      if (adopt(best, std::move(candidate), fails)) return true;
+    }
+  }
+  return false;
+}
+
 // 1, 2, 5, 10 and so on from 0.1 ms, up to the first that is no less than `amount`.
 std::vector<std::uint32_t> round_delays(std::uint32_t amount) {
   std::vector<std::uint32_t> delays;
@@ -108,6 +124,8 @@ Schedule shrink(Schedule failing, const Fails& fails) {
     if (what == Variation::shred) simplify_shred(failing, index, fails);
   }
   if (failing.departures.size() > 1) drop_departures(failing, fails);
+  while (failing.departures.size() <= most_to_merge && drop_placeholder(failing, fails)) {
+  }
   return failing;
 }
 

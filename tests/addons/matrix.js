@@ -68,7 +68,11 @@ const SIGNATURES = {
 function show(value) {
   if (types.isProxy(Object.getPrototypeOf(value ?? 0))) return 'the heir of a proxy';
   if (value instanceof Error) return `${value.name} ${value.code} ${value.message}`;
-  return value === globalThis ? 'global' : inspect(value, { showProxy: true, depth: 1, breakLength: Infinity }).replace(/\n\s*at .*/g, '');
+  if (value === globalThis) return 'global';
+  // Its prototype may have been swapped for a buffer or a view, whose getters would throw.
+  const parent = Object.getPrototypeOf(value ?? 0);
+  if (ArrayBuffer.isView(parent) || types.isAnyArrayBuffer(parent)) return 'the heir of a buffer';
+  return inspect(value, { showProxy: true, depth: 1, breakLength: Infinity }).replace(/\n\s*at .*/g, '');
 }
 
 const random = makeRandom();

@@ -18,6 +18,7 @@ import * as native from 'gyre:native/dgram';
 export type Sent = (outcome: number) => void;
 
 export interface Receiver {
+  readonly socket: object;
   message(bytes: ArrayBuffer, address: string, port: number): void;
   failed(status: Status): void;
 }
@@ -49,6 +50,10 @@ export class UdpHandle implements Resource {
 
   constructor() {
     created(this, 'UDPWRAP');
+  }
+
+  get owner(): object | undefined {
+    return this.receiver?.socket;
   }
 
   get fd(): number {

@@ -57,7 +57,7 @@ export const BUFFERS = {
 };
 
 export class Port implements Receiver {
-  readonly #socket: EventEmitter;
+  readonly socket: EventEmitter;
   readonly #options: SocketOptions;
   readonly #family: 4 | 6;
   readonly #unwanted: BlockList | undefined;
@@ -77,7 +77,7 @@ export class Port implements Receiver {
     this.#forbidden = checkBlockList('options.sendBlockList', options.sendBlockList);
     if (options.lookup !== undefined) check.func('lookup', options.lookup);
     if (options.type !== 'udp4' && options.type !== 'udp6') throw dgramErrors.ERR_SOCKET_BAD_TYPE();
-    this.#socket = socket;
+    this.socket = socket;
     this.#options = options;
     this.#family = options.type === 'udp4' ? 4 : 6;
     this.handle = new UdpHandle();
@@ -181,7 +181,7 @@ export class Port implements Receiver {
   announce(): void {
     const waiting = this.#waiting;
     this.#waiting = [];
-    this.#socket.emit('listening');
+    this.socket.emit('listening');
     for (const action of waiting) if (this.handle) action();
     this.#closeIfAsked();
   }
@@ -202,7 +202,7 @@ export class Port implements Receiver {
     }
     this.open.close();
     this.handle = null;
-    nextTick(() => this.#socket.emit('close'));
+    nextTick(() => this.socket.emit('close'));
   }
 
   /** Sets the size unless it is undefined, and otherwise returns it. */
@@ -223,7 +223,7 @@ export class Port implements Receiver {
   message(bytes: ArrayBuffer, address: string, port: number): void {
     if (isBlocked(this.#unwanted, address)) return;
     const family = address.includes(':') ? 'IPv6' : 'IPv4';
-    this.#socket.emit('message', new BufferView(bytes), {
+    this.socket.emit('message', new BufferView(bytes), {
       address,
       family,
       port,
@@ -232,11 +232,11 @@ export class Port implements Receiver {
   }
 
   failed(status: Status): void {
-    this.#socket.emit('error', systemError(status, 'recvmsg'));
+    this.socket.emit('error', systemError(status, 'recvmsg'));
   }
 
   #share(where: UdpEndpoint, syscall: string): void {
-    sharing.broker?.bind(this.#socket, where, (status, handle) => {
+    sharing.broker?.bind(this.socket, where, (status, handle) => {
       if (!this.handle) handle?.close();
       else if (handle && !status) this.adopt(handle);
       else
@@ -259,7 +259,7 @@ export class Port implements Receiver {
     if (this.connected === 'under way') this.connected = 'no';
     this.#waiting = [];
     this.#closeIfAsked();
-    this.#socket.emit('error', error);
+    this.socket.emit('error', error);
   }
 
   #closeIfAsked(): void {

@@ -146,7 +146,8 @@ export const ServerResponse = callable(
     if (this.statusMessage === undefined) this.statusMessage = undefined;
     state.sendDate = true;
     state.hasBody = request.method !== 'HEAD';
-    if (Number(request.httpVersionMajor ?? 1) < 1 || Number(request.httpVersionMinor ?? 1) < 1) {
+    // As in Node, a request that was never parsed has null there, and so counts as HTTP/1.0.
+    if (Number(request.httpVersionMajor) < 1 || Number(request.httpVersionMinor) < 1) {
       state.chunkedByDefault = CHUNKED.test(`${request.headers.te}`);
       state.keepAlive = false;
     }

@@ -18,7 +18,8 @@ import * as native from 'gyre:native/net';
 
 /** What a Server needs of its handle. Cluster has one that is fed by another process. */
 export interface ServerHandle {
-  /** The Server sets it. */
+  /** The Server sets these two. */
+  owner?: object | null;
   onconnection?: ((status: Status, client?: SocketHandle) => void) | null;
   /** True if the connections it accepts have TCP_NODELAY already. */
   readonly passesNoDelay?: boolean;
@@ -33,6 +34,7 @@ export class ListenerHandle implements ServerHandle, Resource {
   asyncContext: AsyncContext = currentContext();
   readonly native = native.makeAcceptor(this, accepted, closed);
   onconnection: ServerHandle['onconnection'] = null;
+  owner: object | null = null;
   afterClose: (() => void) | null = null;
   passesNoDelay = false;
   readonly isPipe: boolean;

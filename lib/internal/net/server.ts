@@ -253,6 +253,7 @@ function failToListen(server: Shape, status: Status, { address, port }: Endpoint
 }
 
 function serve(server: Shape, handle: ServerHandle, where: Endpoint): void {
+  handle.owner = server;
   handle.onconnection = (status, client) => {
     if (client && !status) admit(server, client, handle.passesNoDelay === true);
     else server.emit('error', systemError(status, 'accept'));

@@ -111,7 +111,7 @@ function fromFunction(body: (source: unknown, options: object) => unknown, name:
   });
   consumed.then(
     // A consumer that leaves early will never ask for the next chunk.
-    () => duplex._writableState.finalCalled || duplex.destroy(),
+    () => duplex._writableState.finalCalled || duplex.destroy(new AbortError()),
     (error) => duplex.destroy(error),
   );
   duplex._final = (done) => {

@@ -116,11 +116,13 @@ export function connect(...args: unknown[]): TLSSocket {
   });
   if (socket.destroyed) return socket;
   if (servername) socket.setServername(servername);
-  socket._start();
-  if (options.socket) return socket;
+  if (options.socket) {
+    socket._start();
+    return socket;
+  }
   try {
     if (timeout) socket.setTimeout(timeout);
-    return socket.connect(options);
+    return socket.connect(options, socket._start);
   } catch (error) {
     socket.destroy();
     throw error;

@@ -104,7 +104,7 @@ test('Duplex.from() takes a pair, a promise, a blob and a consuming function', a
 test('a consuming function that leaves early closes its stream', async () => {
   const consumer = Duplex.from(async () => {});
   consumer.write('unread');
-  await assert.rejects(finished(consumer), { code: 'ERR_STREAM_PREMATURE_CLOSE' });
+  await assert.rejects(finished(consumer), { code: 'ABORT_ERR' });
 });
 
 test('map() keeps the order, and runs no more at once than it may', async () => {

@@ -3,7 +3,7 @@ import { keyText, primitiveText } from 'gyre:internal/util/inspect/primitive';
 import type { Printer } from 'gyre:internal/util/inspect/printer';
 import { type Properties, typedArrayLength } from 'gyre:internal/util/kind';
 import { counted } from 'gyre:internal/util/text';
-import type { TypedArray } from 'gyre:internal/util/types';
+import { isArrayBuffer, type TypedArray } from 'gyre:internal/util/types';
 import * as native from 'gyre:native/util';
 
 const more = (count: number): string => `... ${counted(count, 'more item')}`;
@@ -66,7 +66,8 @@ export function ofTypedArray(array: TypedArray, printer: Printer): string[] {
 
 export function ofBuffer(buffer: ArrayBuffer, printer: Printer, level: number): string[] {
   const size = slot('byteLength', printer.nested(buffer.byteLength, level), printer);
-  if (buffer.detached) return [printer.special('(detached)'), size];
+  // Its prototype may be another's.
+  if (isArrayBuffer(buffer) && Reflect.get(ArrayBuffer.prototype, 'detached', buffer)) return [printer.special('(detached)'), size];
   const bytes = new Uint8Array(buffer);
   const shown = bytes.subarray(0, Math.max(0, printer.settings.maxArrayLength));
   let text = shown.toHex().replace(/..(?=.)/g, '$& ');
