@@ -75,6 +75,14 @@ function show(value) {
   return inspect(value, { showProxy: true, depth: 1, breakLength: Infinity }).replace(/\n\s*at .*/g, '');
 }
 
+/** Not calls that crash Node, that it wrongly says have worked, or that have two faults to report. */
+function isComparable(name, args) {
+  if (/_with$|_named_property|define_value/.test(name) && args.includes('NULL')) return false;
+  if (name === 'object_with') return args[0] === null || args[0] === Object(args[0]);
+  if (/buffer_from_arraybuffer/.test(name)) return types.isArrayBuffer(args[0]);
+  return !/set_prototype/.test(name) || !(args[0] instanceof Error || ArrayBuffer.isView(args[0]) || Object.isFrozen(args[0]));
+}
+
 const random = makeRandom();
 for (const [name, call] of Object.entries(probe)) {
   const letters = Object.keys(SIGNATURES).find((key) => SIGNATURES[key].test(name)) ?? 'v';
@@ -82,10 +90,13 @@ for (const [name, call] of Object.entries(probe)) {
   const rounds = [1, kinds[0]?.length][kinds.length] ?? 300;
   for (let round = 0; round < rounds; round++) {
     const args = kinds.map((kind, i) => (i === 0 ? kind[round % kind.length] : random.pick(kind))());
+    if (!isComparable(name, args)) continue;
     const shown = args.map(show).join(', ');
     const results = call(...args);
     // The bytes of a new Buffer are not specified.
     if (name === 'napi_create_buffer') results[1].fill(0);
+    // Where these throw, gyre says that an exception is pending, and Node's status varies.
+    if (/instanceof|type_tag|buffer_from/.test(name) && results.at(-1) instanceof Error) results.shift();
     console.log(`${name}(${shown}) -> ${results.map(show).join(', ')}; then ${show(args[0])}`);
   }
 }
