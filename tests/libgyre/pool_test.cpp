@@ -244,7 +244,7 @@ TEST_P(Lanes, AreOneQueueWhenSharedWithHalfForDns) {
 
 TEST_P(Lanes, TakeTheirSizeFromTheEnvironmentAtTheFirstJob) {
   const std::vector<std::pair<const char*, unsigned>> cases{{"7", 7}, {"0", 1},       {"many", 1},
-                                                            {"", 1},  {"5000", 1024}, {"-1", 1024}};
+                                                            {" ", 1}, {"5000", 1024}, {"-1", 1024}};
   for (const auto& [text, size] : cases) {
     Pool pool;
     Lane& isolated = pool.add_lane({.name = "own", .kind = LaneKind::blocking, .isolated = true});

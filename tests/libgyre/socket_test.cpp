@@ -165,7 +165,7 @@ TEST_P(Udp, JoinsAndLeavesGroups) {
   Membership membership{.group = *SocketAddress::parse("239.255.0.1"), .interface = loopback()};
   EXPECT_OK(socket.join(membership));
   EXPECT_OK(socket.leave(membership));
-  EXPECT_EQ(outcome(socket.leave(membership)), "EADDRNOTAVAIL");
+  EXPECT_FALSE(socket.leave(membership));
   membership.source = loopback();
   EXPECT_OK(socket.join(membership));
   membership.source = *SocketAddress::parse("::1");

@@ -96,7 +96,7 @@ TEST_P(Streams, SleepWhilePausedAndHungUpThenReadWhatWasLeft) {
   pair->near.close();
   EXPECT_TRUE(sleeps_soundly());
   const Sink sink(pair->far);
-  iterate(1);
+  run_until([&] { return !sink.end.empty(); });
   EXPECT_EQ(sink.text, "last words");
   EXPECT_EQ(sink.end, "EOF");
 }

@@ -191,8 +191,9 @@ Result<std::size_t> WinsockNetwork::send(Descriptor socket, std::span<const Byte
                 to != nullptr ? target->get() : nullptr, target->size, nullptr, nullptr) == 0) {
     return sent;
   }
-  if (WSAGetLastError() == WSAENOTCONN) return fail(Errc::edestaddrreq, "send");
-  return os::socket_failure("send");
+  const auto failure = os::socket_failure("send");
+  const bool has_no_address = to == nullptr && !address(socket, End::peer);
+  return has_no_address ? fail(Errc::edestaddrreq, "send") : failure;
 }
 
 }  // namespace gyre
