@@ -24,7 +24,9 @@ constexpr int one_thread = ASIO_CONCURRENCY_HINT_UNSAFE;
 
 void ping_pong(std::span<const int> sockets, long messages) {
   struct Echo {
-    void send() { GYRE_CHECK(socket.write_some(asio::buffer(message, message_size)) == message_size); }
+    void send() {
+      GYRE_CHECK(socket.write_some(asio::buffer(message, message_size)) == message_size);
+    }
     void read() {
       socket.async_read_some(asio::buffer(message), [this](std::error_code, std::size_t size) {
         GYRE_CHECK(size == message_size);

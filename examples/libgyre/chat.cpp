@@ -68,7 +68,8 @@ Task<Result<void>> admit(Room& room, gyre::co::Listener listener, gyre::TaskGrou
   for (unsigned number = 1;; ++number) {
     auto peer = co_await listener.accept();
     if (!peer) co_return std::unexpected(peer.error());
-    const auto guest = room.emplace(room.end(), "guest " + std::to_string(number), std::move(*peer));
+    const auto guest =
+        room.emplace(room.end(), "guest " + std::to_string(number), std::move(*peer));
     group.spawn(host(room, guest));
   }
 }
@@ -96,6 +97,7 @@ int main(int count, char** arguments) {
   const unsigned long port = count > 1 ? std::strtoul(arguments[1], nullptr, 10) : 7000;
   gyre::Loop loop;
   const auto served = loop.run(serve(loop, static_cast<std::uint16_t>(port)));
-  if (!served) std::fprintf(stderr, "chat: %s: %s\n", served.error().syscall, served.error().message());
+  if (!served)
+    std::fprintf(stderr, "chat: %s: %s\n", served.error().syscall, served.error().message());
   return served ? 0 : 1;
 }

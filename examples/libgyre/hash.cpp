@@ -13,7 +13,8 @@ struct Entry {
 };
 
 std::uint64_t mix(std::uint64_t hash, gyre::Bytes bytes) {
-  for (const std::byte byte : bytes) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001b3;
+  for (const std::byte byte : bytes)
+    hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001b3;
   return hash;
 }
 

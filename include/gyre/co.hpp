@@ -239,7 +239,8 @@ class Signal : public detail::Owner<gyre::Signal, detail::SignalState> {
  public:
   class [[nodiscard]] Arrival final : public detail::WaitOn<void, detail::SignalState> {
    public:
-    explicit Arrival(std::shared_ptr<detail::SignalState> state) : WaitOn(std::move(state), "signal") {}
+    explicit Arrival(std::shared_ptr<detail::SignalState> state)
+        : WaitOn(std::move(state), "signal") {}
 
    private:
     friend class Signal;
@@ -267,7 +268,8 @@ class Process : public detail::Owner<gyre::Process, detail::ProcessState> {
  public:
   class [[nodiscard]] Exit final : public detail::WaitOn<ExitStatus, detail::ProcessState> {
    public:
-    explicit Exit(std::shared_ptr<detail::ProcessState> state) : WaitOn(std::move(state), "waitpid") {}
+    explicit Exit(std::shared_ptr<detail::ProcessState> state)
+        : WaitOn(std::move(state), "waitpid") {}
 
    private:
     friend class Process;

@@ -51,7 +51,11 @@ function beginJob(job: object): void {
 }
 
 /** The item of the group that weighs most. */
-function heaviest<T>(items: T[], keyOf: (item: T) => unknown, weigh: (item: T) => number): T | undefined {
+function heaviest<T>(
+  items: T[],
+  keyOf: (item: T) => unknown,
+  weigh: (item: T) => number,
+): T | undefined {
   const groups = [...Map.groupBy(items, keyOf).values()];
   const weights = groups.map((group) => group.reduce((sum, item) => sum + weigh(item), 0));
   return groups[weights.indexOf(Math.max(...weights))]?.[0];
@@ -64,8 +68,15 @@ function remember(call: Call): void {
   jobs = [];
   sampling.left = FIRST_STACKS;
   if (call.end - call.start < SHORTEST_SUSPECT) return;
-  const spans = own.map(([start, stack], i) => ({ stack, ms: (own[i + 1]?.[0] ?? call.end) - start }));
-  const longest = heaviest(spans, ({ stack }) => placeOf(stack), ({ ms }) => ms);
+  const spans = own.map(([start, stack], i) => ({
+    stack,
+    ms: (own[i + 1]?.[0] ?? call.end) - start,
+  }));
+  const longest = heaviest(
+    spans,
+    ({ stack }) => placeOf(stack),
+    ({ ms }) => ms,
+  );
   const byChain = call.end - call.returned > call.returned - call.start;
   const chain = byChain ? (longest?.stack ?? []) : undefined;
   if (suspects.push({ call, chain }) > REMEMBERED) suspects.shift();
@@ -80,7 +91,8 @@ function describe({ call, chain }: Suspect): Culprit {
   const stack = chain?.length ? chain.map(frameOfSite) : own;
   const frame = ownFrame(stack);
   const task = `the ${nounOf(type)}`;
-  const what = chain === undefined ? task : chain.length > 0 ? 'a promise chain' : `microtasks after ${task}`;
+  const what =
+    chain === undefined ? task : chain.length > 0 ? 'a promise chain' : `microtasks after ${task}`;
   const description = frame === undefined ? what : `${what} at ${frameText(frame)}`;
   return { kind: chain === undefined ? 'task' : 'microtask', description, stack };
 }
@@ -89,8 +101,10 @@ function describe({ call, chain }: Suspect): Culprit {
 export function blame(due: number, start: number): Culprit | undefined {
   const since = suspects.slice(suspects.findLastIndex(({ call }) => call.end <= due) + 1);
   const overlap = ({ call }: Suspect): number => call.end - Math.max(call.start, due);
-  if (since.reduce((sum, suspect) => sum + overlap(suspect), 0) < (start - due) / 2) return undefined;
-  const keyOf = ({ call, chain }: Suspect): unknown => (chain ? placeOf(chain) : native.identify(call.callback));
+  if (since.reduce((sum, suspect) => sum + overlap(suspect), 0) < (start - due) / 2)
+    return undefined;
+  const keyOf = ({ call, chain }: Suspect): unknown =>
+    chain ? placeOf(chain) : native.identify(call.callback);
   const worst = heaviest(since, keyOf, overlap);
   return worst && describe(worst);
 }

@@ -61,14 +61,25 @@ function inputBegan({ type, due, start }: Input): void {
   mark('input delay', `the ${type} event has waited ${durationText(delay)}${behind}`);
 }
 
-function section(key: string, summary: string, figures: object, charges: Charges, heading: string): Section {
+function section(
+  key: string,
+  summary: string,
+  figures: object,
+  charges: Charges,
+  heading: string,
+): Section {
   const heldBackBy = charges.worstFirst();
-  const rows = heldBackBy.slice(0, MOST_LISTED).map(({ description, count, worstMs }) => [description, `${count}`, durationText(worstMs)]);
+  const rows = heldBackBy
+    .slice(0, MOST_LISTED)
+    .map(({ description, count, worstMs }) => [description, `${count}`, durationText(worstMs)]);
   return {
     key,
     title: summary,
     data: { ...figures, heldBackBy },
-    rows: [['held back by', heading, 'longest wait'], ...(rows.length > 0 ? rows : [['nothing', '0', '']])],
+    rows: [
+      ['held back by', heading, 'longest wait'],
+      ...(rows.length > 0 ? rows : [['nothing', '0', '']]),
+    ],
     verdict: rows.length > 0 ? `${summary}: the chief cause is ${rows[0][0]}.` : undefined,
   };
 }
@@ -76,7 +87,8 @@ function section(key: string, summary: string, figures: object, charges: Charges
 /** Only the ticks at which the program wanted a frame count. */
 function frameSection(): Section {
   const { rendered, dropped } = frames;
-  const perSecond = rendered === 0 ? 0 : (1000 * rendered) / ((rendered + dropped) * frameInterval());
+  const perSecond =
+    rendered === 0 ? 0 : (1000 * rendered) / ((rendered + dropped) * frameInterval());
   const summary = `${counted(rendered, 'frame')} at ${perSecond.toFixed(1)} a second, and ${dropped} dropped`;
   return section('frames', summary, { rendered, dropped, perSecond }, frames.charges, 'dropped');
 }
@@ -86,7 +98,13 @@ function inputSection(): Section {
   const [medianMs, worstMs] = [delays[(delays.length - 1) >> 1] ?? 0, delays.at(-1) ?? 0];
   const waits = `a median delay of ${durationText(medianMs)} and a worst of ${durationText(worstMs)}`;
   const figures = { events: delays.length, medianMs, worstMs };
-  return section('input', `${counted(delays.length, 'input event')}, with ${waits}`, figures, input.charges, 'events');
+  return section(
+    'input',
+    `${counted(delays.length, 'input event')}, with ${waits}`,
+    figures,
+    input.charges,
+    'events',
+  );
 }
 
 export function startDiagnosis(hasInput: boolean): void {

@@ -248,7 +248,10 @@ function turn(): void {
 
 function pendingWork(): [string, Resource][] {
   const heaps = [rendering, runnable, Waiting.foreseen, Waiting.unforeseen];
-  const tasks = new Set([...heaps.flatMap((heap) => heap.entries), ...(loop.idle?.pending() ?? [])]);
+  const tasks = new Set([
+    ...heaps.flatMap((heap) => heap.entries),
+    ...(loop.idle?.pending() ?? []),
+  ]);
   return [...tasks].map((task) => [task.type, task]);
 }
 

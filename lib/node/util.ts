@@ -43,7 +43,8 @@ const util = {
   types,
   setTraceSigInt: notBuilt('util.setTraceSigInt'),
   transferableAbortController: () => transferableSignals().transferableAbortController(),
-  transferableAbortSignal: (signal: unknown) => transferableSignals().transferableAbortSignal(signal),
+  transferableAbortSignal: (signal: unknown) =>
+    transferableSignals().transferableAbortSignal(signal),
 };
 
 const ON_FIRST_USE: [module: () => object, ...names: string[]][] = [

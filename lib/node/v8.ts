@@ -10,7 +10,10 @@ import * as serdes from 'gyre:internal/v8/serdes';
 import * as native from 'gyre:native/v8';
 
 const snapshotErrors = defineErrors({
-  ERR_NOT_BUILDING_SNAPSHOT: [Error, 'Operation cannot be invoked when not building startup snapshot'],
+  ERR_NOT_BUILDING_SNAPSHOT: [
+    Error,
+    'Operation cannot be invoked when not building startup snapshot',
+  ],
 });
 
 function needsSnapshot(): never {

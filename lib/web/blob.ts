@@ -1,7 +1,8 @@
 // Blob and File: immutable bytes, kept as a list of pieces that slices and other blobs share.
-import { cloneable } from 'gyre:internal/clone/traits';
+
 import { decode, fromText } from 'gyre:internal/buffer/codec';
 import { UTF8 } from 'gyre:internal/buffer/encodings';
+import { cloneable } from 'gyre:internal/clone/traits';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { isAnyArrayBuffer } from 'gyre:internal/util/types';

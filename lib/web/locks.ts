@@ -54,7 +54,12 @@ function findConflict(name: string, options: Options): string | undefined {
 }
 
 function readOptions(name: string, given: unknown): Options {
-  const { ifAvailable, mode = 'exclusive', signal, steal } = toDictionary('options', given as Options);
+  const {
+    ifAvailable,
+    mode = 'exclusive',
+    signal,
+    steal,
+  } = toDictionary('options', given as Options);
   const options = { ifAvailable: !!ifAvailable, mode: `${mode}`, signal, steal: !!steal };
   if (options.mode !== 'exclusive' && options.mode !== 'shared') {
     throw lockErrors.ERR_INVALID_ARG_VALUE(options.mode);

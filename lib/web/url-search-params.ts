@@ -1,6 +1,7 @@
 // URLSearchParams, and the application/x-www-form-urlencoded format.
-import { uncloneable } from 'gyre:internal/clone/traits';
+
 import * as check from 'gyre:internal/check';
+import { uncloneable } from 'gyre:internal/clone/traits';
 import { defineErrors, errors } from 'gyre:internal/errors';
 import * as native from 'gyre:native/url';
 import {

@@ -103,7 +103,8 @@ int run(Launch launch) {
 int main(int argc, char** argv) {
   using namespace gyre::cli;
   prepare_process();
-  auto launch = parse_launch(std::vector<std::string>(argv, argv + argc), std::getenv("NODE_OPTIONS"));
+  auto launch =
+      parse_launch(std::vector<std::string>(argv, argv + argc), std::getenv("NODE_OPTIONS"));
   if (!launch) return refuse(launch.error());
   const std::vector<std::string> unknown = gyre::js::set_v8_flags(launch->v8_flags);
   if (!unknown.empty()) return refuse("bad option: " + unknown.front());

@@ -9,8 +9,8 @@
 namespace gyre::sim {
 
 // Most races need just one thing to be late. So every other schedule belongs to a sweep, which
-// holds back each job and each delivery in turn for as long as it may. The rest are drawn at random,
-// with few departures for a short program and more for a long one.
+// holds back each job and each delivery in turn for as long as it may. The rest are drawn at
+// random, with few departures for a short program and more for a long one.
 class Search {
  public:
   Search(std::uint32_t seed, std::chrono::seconds start) : random_(seed), start_(start) {}

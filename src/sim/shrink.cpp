@@ -37,7 +37,8 @@ void drop_departures(Schedule& best, const Fails& fails) {
 // A job that is late in either way does what several delays around it did together.
 std::vector<Departure> stand_ins_for(const Departure& delay, std::uint32_t amount) {
   using enum Variation;
-  if (delay.what != slow_job && delay.what != slow_return) return {{delay.what, delay.place, amount}};
+  if (delay.what != slow_job && delay.what != slow_return)
+    return {{delay.what, delay.place, amount}};
   return {{slow_return, delay.place, amount}, {slow_job, delay.place, amount}};
 }
 
@@ -51,7 +52,8 @@ bool merge_delays(Schedule& best, const Fails& fails) {
       for (const Departure& stand_in : stand_ins_for(all[kept], amount)) {
         Schedule candidate = best;
         candidate.departures[kept] = stand_in;
-        candidate.departures.erase(candidate.departures.begin() + static_cast<std::ptrdiff_t>(gone));
+        candidate.departures.erase(candidate.departures.begin() +
+                                   static_cast<std::ptrdiff_t>(gone));
         if (adopt(best, std::move(candidate), fails)) return true;
       }
     }

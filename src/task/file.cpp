@@ -20,7 +20,8 @@ Result<std::string> read_to_the_end(Descriptor file, std::size_t limit) {
   std::string content(status->size + 1, '\0');
   for (std::size_t size = 0; size <= limit;) {
     if (size == content.size()) content.resize(size + std::max(size / 2, least_room));
-    const auto more = blocking::read(file, std::as_writable_bytes(std::span(content)).subspan(size));
+    const auto more =
+        blocking::read(file, std::as_writable_bytes(std::span(content)).subspan(size));
     if (!more) return std::unexpected(more.error());
     if (*more == 0) {
       content.resize(size);

@@ -3,8 +3,8 @@
 
 #include <node_api.h>
 
-#include <cstdint>
 #include <array>
+#include <cstdint>
 #include <string>
 
 namespace addon {

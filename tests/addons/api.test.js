@@ -32,7 +32,10 @@ test('numbers and strings cross as the API says', () => {
   assert.deepEqual(probe.copy_bigint(-(2n ** 130n)), ['ok', 3, -(2n ** 130n)]);
   assert.deepEqual(probe.copy_utf8('aé😀', 7), ['ok', 7, 'aé']);
   assert.deepEqual(probe.copy_utf16('aé😀', 5), ['ok', 4, 'aé😀']);
-  assert.deepEqual(probe.reverse_bytes(Buffer.from('abcd').subarray(1)), ['ok', Buffer.from('dcb')]);
+  assert.deepEqual(probe.reverse_bytes(Buffer.from('abcd').subarray(1)), [
+    'ok',
+    Buffer.from('dcb'),
+  ]);
   assert.equal(lifetime.externalString('outside'), 'outside');
 });
 
@@ -47,7 +50,10 @@ test('a class wraps its data, can be extended, and guards its methods', () => {
   class Derived extends Label {}
   const label = new Derived('one');
   label.text = 'two';
-  assert.deepEqual([label.readOnly, label.kind, Label.name, label.take.name], ['two', 'label', 'Label', 'take']);
+  assert.deepEqual(
+    [label.readOnly, label.kind, Label.name, label.take.name],
+    ['two', 'label', 'Label', 'take'],
+  );
   assert.deepEqual(Object.keys(Label.prototype), ['text']);
   assert.throws(() => label.take.call({}), /Illegal invocation/);
   assert.deepEqual([label.take(), label.text], ['two', undefined]);
@@ -55,7 +61,10 @@ test('a class wraps its data, can be extended, and guards its methods', () => {
 });
 
 test('an add-on knows its file and its runtime', () => {
-  assert.deepEqual(lifetime.identity(), [pathToFileURL(pathOf('lifetime')).href, process.versions.node]);
+  assert.deepEqual(lifetime.identity(), [
+    pathToFileURL(pathOf('lifetime')).href,
+    process.versions.node,
+  ]);
 });
 
 test('finalizers run after collection, and may call JavaScript', () => {
@@ -118,7 +127,10 @@ test('a worker that is terminated cleans up, with threads calling and work in fl
       globalThis.kept = new Label('still alive');
       stream((n) => void (n === 50 ? parentPort.postMessage(0) : square(3)), 2, 1e9, 4);
     }
-    const worker = new (require('node:worker_threads').Worker)(`(${inWorker})()`, { eval: true, workerData: paths });
+    const worker = new (require('node:worker_threads').Worker)(`(${inWorker})()`, {
+      eval: true,
+      workerData: paths,
+    });
     worker.on('message', () => worker.terminate());
   });
   assert.deepEqual(lines, CLEANUP);
@@ -132,7 +144,10 @@ test('async work settles in its context, and can be cancelled while it is queued
   hook.disable();
   await assert.rejects(threads.square(2, 1), (reason) => reason === 'cancelled');
   threads.setGate(1);
-  assert.deepEqual(await Promise.all(squares), squares.map((_, n) => (n + 2) ** 2));
+  assert.deepEqual(
+    await Promise.all(squares),
+    squares.map((_, n) => (n + 2) ** 2),
+  );
   assert.ok(types.includes('SQUARE'));
 });
 
@@ -143,7 +158,11 @@ test('exceptions with no JavaScript to catch them are uncaught', () => {
     await square(1);
     await stream(() => JSON.parse('{}', () => [].reduce(Boolean)), 1, 1, 0);
   });
-  assert.deepEqual(lines, ['fatal', 'thrown on completion', 'Reduce of empty array with no initial value']);
+  assert.deepEqual(lines, [
+    'fatal',
+    'thrown on completion',
+    'Reduce of empty array with no initial value',
+  ]);
 });
 
 test("a thread-safe function delivers each thread's calls in order, in its context", async () => {
@@ -167,18 +186,27 @@ test('a full queue refuses a call that may not block', async () => {
   const QUEUE_FULL = 15;
   const { promise, resolve } = Promise.withResolvers();
   let calls = 0;
-  assert.deepEqual(threads.overfill(() => ++calls === 2 && resolve()), [0, 0, QUEUE_FULL]);
+  assert.deepEqual(
+    threads.overfill(() => ++calls === 2 && resolve()),
+    [0, 0, QUEUE_FULL],
+  );
   await promise;
 });
 
 test('an unreferenced one lets the program end', () => {
-  assert.deepEqual(printedBy(({ stream }) => stream(() => {}, 1, 1e9, 1, 1)), []);
+  assert.deepEqual(
+    printedBy(({ stream }) => stream(() => {}, 1, 1e9, 1, 1)),
+    [],
+  );
 });
 
 test('napi_make_callback restores the context that was captured', () => {
   const storage = new AsyncLocalStorage();
   const context = storage.run('captured', threads.capture);
-  const seen = storage.run('outer', () => [threads.callIn(context, () => storage.getStore()), storage.getStore()]);
+  const seen = storage.run('outer', () => [
+    threads.callIn(context, () => storage.getStore()),
+    storage.getStore(),
+  ]);
   assert.deepEqual(seen, ['captured', 'outer']);
 });
 
@@ -187,8 +215,12 @@ test('an add-on that registers itself in the old way loads again, in a worker to
   const module = { exports: {} };
   process.dlopen(module, pathOf('old'));
   assert.equal(module.exports, 42);
-  const code = "const w = require('node:worker_threads'); w.parentPort.postMessage(require(w.workerData))";
-  assert.deepEqual(await once(new Worker(code, { eval: true, workerData: pathOf('old') }), 'message'), [42]);
+  const code =
+    "const w = require('node:worker_threads'); w.parentPort.postMessage(require(w.workerData))";
+  assert.deepEqual(
+    await once(new Worker(code, { eval: true, workerData: pathOf('old') }), 'message'),
+    [42],
+  );
 });
 
 test('a file that is no add-on is refused', () => {

@@ -8,18 +8,26 @@ const { makeRandom } = require('../support/random.js');
 const { scratch } = require('../support/scratch.js');
 const { load, pathOf } = require('./built.js');
 
-const output = (...command) => execFileSync(command[0], command.slice(1), { encoding: 'utf8', maxBuffer: 2 ** 28 });
+const output = (...command) =>
+  execFileSync(command[0], command.slice(1), { encoding: 'utf8', maxBuffer: 2 ** 28 });
 const node = process.env.GYRE_REFERENCE_NODE;
 
 test("each function gives Node's status, result and exception, whatever the values", () => {
-  const [ours, theirs] = [process.execPath, node].map((runtime) => output(runtime, path.join(__dirname, 'matrix.js')).split('\n'));
+  const [ours, theirs] = [process.execPath, node].map((runtime) =>
+    output(runtime, path.join(__dirname, 'matrix.js')).split('\n'),
+  );
   assert.ok(theirs.length > 5000);
   const differing = theirs.flatMap((line, i) => (line === ours[i] ? [] : [[line, ours[i]]]));
   assert.deepEqual(differing.slice(0, 10), []);
 });
 
 test("gyre defines every function of Node-API, so that none is taken from Node's library", () => {
-  const exported = (file) => new Set(output('nm', '--dynamic', '--defined-only', '--just-symbols', file).match(/^(napi|node_api)_\w+/gm));
+  const exported = (file) =>
+    new Set(
+      output('nm', '--dynamic', '--defined-only', '--just-symbols', file).match(
+        /^(napi|node_api)_\w+/gm,
+      ),
+    );
   const theirs = exported(/=> (.*libnode.*) \(0x/.exec(output('ldd', process.execPath))[1]);
   assert.ok(theirs.size > 150);
   assert.deepEqual([...theirs.difference(exported(process.execPath))], []);
@@ -47,7 +55,12 @@ test('a file that was cut short is refused, wherever the cut', (t) => {
   const at = scratch(t);
   const whole = fs.readFileSync(pathOf('probe'));
   const random = makeRandom();
-  for (const length of [0, 63, 64, ...random.array(20, () => random.integer(1, whole.length / 4))]) {
+  for (const length of [
+    0,
+    63,
+    64,
+    ...random.array(20, () => random.integer(1, whole.length / 4)),
+  ]) {
     fs.writeFileSync(at('cut.node'), whole.subarray(0, length));
     assert.throws(() => require(at('cut.node')), { code: 'ERR_DLOPEN_FAILED' });
   }

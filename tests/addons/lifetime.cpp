@@ -16,7 +16,9 @@ void say(void* text) {
 
 void say_when_final(napi_env /*env*/, void* text, void* /*hint*/) { say(text); }
 
-std::string* label_of(const Call& call, std::size_t index = 0) { return new std::string(call.text(index)); }
+std::string* label_of(const Call& call, std::size_t index = 0) {
+  return new std::string(call.text(index));
+}
 
 napi_value construct(const Call& call) {
   if (call.new_target == nullptr) {
@@ -52,20 +54,28 @@ napi_value take(const Call& call) {
 }
 
 napi_value describe_call(const Call& call) {
-  return array(call.env, std::array{number(call.env, static_cast<double>(call.count)), call[1], string(call.env, static_cast<char*>(call.data))});
+  return array(call.env, std::array{number(call.env, static_cast<double>(call.count)), call[1],
+                                    string(call.env, static_cast<char*>(call.data))});
 }
 
 napi_value define_label(napi_env env) {
   static std::string data = "data";
   const std::array<napi_property_descriptor, 5> members{{
-      {.utf8name = "text", .getter = callback<get_text>, .setter = callback<set_text>, .attributes = napi_enumerable},
+      {.utf8name = "text",
+       .getter = callback<get_text>,
+       .setter = callback<set_text>,
+       .attributes = napi_enumerable},
       {.utf8name = "readOnly", .getter = callback<get_text>},
       {.utf8name = "take", .method = callback<take>, .attributes = napi_default_method},
       {.utf8name = "kind", .value = string(env, "label")},
-      {.utf8name = "describeCall", .method = callback<describe_call>, .attributes = napi_static, .data = data.data()},
+      {.utf8name = "describeCall",
+       .method = callback<describe_call>,
+       .attributes = napi_static,
+       .data = data.data()},
   }};
   napi_value result = nullptr;
-  napi_define_class(env, "Label", NAPI_AUTO_LENGTH, callback<construct>, nullptr, members.size(), members.data(), &result);
+  napi_define_class(env, "Label", NAPI_AUTO_LENGTH, callback<construct>, nullptr, members.size(),
+                    members.data(), &result);
   return result;
 }
 
@@ -88,7 +98,8 @@ napi_value external_string(const Call& call) {
   const auto release = [](napi_env, void*, void* own) { delete static_cast<std::string*>(own); };
   napi_value result = nullptr;
   bool copied = false;
-  node_api_create_external_string_latin1(call.env, text->data(), text->size(), release, text, &result, &copied);
+  node_api_create_external_string_latin1(call.env, text->data(), text->size(), release, text,
+                                         &result, &copied);
   return result;
 }
 
@@ -129,7 +140,8 @@ napi_value follow(const Call& call) {
 template <auto change>
 napi_value recount(const Call& call) {
   std::uint32_t count = 0;
-  return change(call.env, reference_of(call), &count) == napi_ok ? number(call.env, count) : nullptr;
+  return change(call.env, reference_of(call), &count) == napi_ok ? number(call.env, count)
+                                                                 : nullptr;
 }
 
 napi_value add_hooks(const Call& call) {
@@ -153,7 +165,8 @@ napi_value identity(const Call& call) {
   const napi_node_version* version = nullptr;
   node_api_get_module_file_name(call.env, &file);
   napi_get_node_version(call.env, &version);
-  const auto text = std::to_string(version->major) + "." + std::to_string(version->minor) + "." + std::to_string(version->patch);
+  const auto text = std::to_string(version->major) + "." + std::to_string(version->minor) + "." +
+                    std::to_string(version->patch);
   return array(call.env, std::array{string(call.env, file), string(call.env, text.c_str())});
 }
 

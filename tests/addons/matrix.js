@@ -15,7 +15,20 @@ function detached() {
 
 /** Each call gets new values, since it may change them. */
 const VALUES = [
-  ...['NULL', undefined, null, true, 0, -1.5, 2 ** 32 + 3, NaN, -Infinity, 1e30, 5n, -(2n ** 70n)].map((value) => () => value),
+  ...[
+    'NULL',
+    undefined,
+    null,
+    true,
+    0,
+    -1.5,
+    2 ** 32 + 3,
+    NaN,
+    -Infinity,
+    1e30,
+    5n,
+    -(2n ** 70n),
+  ].map((value) => () => value),
   ...['', 'key', '1 + 1', '(', 'é\ud800😀', Symbol.for('key')].map((value) => () => value),
   () => ({ key: 1, 0: 'zero', [Symbol.for('key')]: 2, __proto__: { inherited: 3 } }),
   () => Object.freeze({ key: 1 }),
@@ -72,7 +85,10 @@ function show(value) {
   // Its prototype may have been swapped for a buffer or a view, whose getters would throw.
   const parent = Object.getPrototypeOf(value ?? 0);
   if (ArrayBuffer.isView(parent) || types.isAnyArrayBuffer(parent)) return 'the heir of a buffer';
-  return inspect(value, { showProxy: true, depth: 1, breakLength: Infinity }).replace(/\n\s*at .*/g, '');
+  return inspect(value, { showProxy: true, depth: 1, breakLength: Infinity }).replace(
+    /\n\s*at .*/g,
+    '',
+  );
 }
 
 /** Not calls that crash Node, that it wrongly says have worked, or that have two faults to report. */
@@ -80,7 +96,10 @@ function isComparable(name, args) {
   if (/_with$|_named_property|define_value/.test(name) && args.includes('NULL')) return false;
   if (name === 'object_with') return args[0] === null || args[0] === Object(args[0]);
   if (/buffer_from_arraybuffer/.test(name)) return types.isArrayBuffer(args[0]);
-  return !/set_prototype/.test(name) || !(args[0] instanceof Error || ArrayBuffer.isView(args[0]) || Object.isFrozen(args[0]));
+  return (
+    !/set_prototype/.test(name) ||
+    !(args[0] instanceof Error || ArrayBuffer.isView(args[0]) || Object.isFrozen(args[0]))
+  );
 }
 
 const random = makeRandom();
@@ -89,14 +108,17 @@ for (const [name, call] of Object.entries(probe)) {
   const kinds = [...letters].map((letter) => KINDS[letter]);
   const rounds = [1, kinds[0]?.length][kinds.length] ?? 300;
   for (let round = 0; round < rounds; round++) {
-    const args = kinds.map((kind, i) => (i === 0 ? kind[round % kind.length] : random.pick(kind))());
+    const args = kinds.map((kind, i) =>
+      (i === 0 ? kind[round % kind.length] : random.pick(kind))(),
+    );
     if (!isComparable(name, args)) continue;
     const shown = args.map(show).join(', ');
     const results = call(...args);
     // The bytes of a new Buffer are not specified.
     if (name === 'napi_create_buffer') results[1].fill(0);
     // Where these throw, gyre says that an exception is pending, and Node's status varies.
-    if (/instanceof|type_tag|buffer_from/.test(name) && results.at(-1) instanceof Error) results.shift();
+    if (/instanceof|type_tag|buffer_from/.test(name) && results.at(-1) instanceof Error)
+      results.shift();
     console.log(`${name}(${shown}) -> ${results.map(show).join(', ')}; then ${show(args[0])}`);
   }
 }

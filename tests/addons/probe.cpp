@@ -46,7 +46,8 @@ struct Slot<const char*> {
 
 template <>
 struct Slot<const napi_type_tag*> {
-  Slot(const Call& call, std::size_t& next) : tag{0, static_cast<std::uint64_t>(call.integer(next++))} {}
+  Slot(const Call& call, std::size_t& next)
+      : tag{0, static_cast<std::uint64_t>(call.integer(next++))} {}
   const napi_type_tag* get() { return &tag; }
   void report(napi_env /*env*/, Results& /*results*/) {}
   napi_type_tag tag;
@@ -109,10 +110,12 @@ napi_value probe(const Call& call) {
 
 // Reads a string into a buffer of the given size, and makes a string of what came.
 template <class Unit, auto read, auto create>
-napi_status copy_text(napi_env env, napi_value text, std::size_t size, std::size_t* needed, napi_value* copy) {
+napi_status copy_text(napi_env env, napi_value text, std::size_t size, std::size_t* needed,
+                      napi_value* copy) {
   std::vector<Unit> buffer(size + 1, 'x');
   std::size_t written = 0;
-  if (const napi_status status = read(env, text, nullptr, 0, needed); status != napi_ok) return status;
+  if (const napi_status status = read(env, text, nullptr, 0, needed); status != napi_ok)
+    return status;
   read(env, text, buffer.data(), size, &written);
   return create(env, buffer.data(), size > 0 && buffer[written] == 0 ? written : 0, copy);
 }
@@ -126,11 +129,13 @@ napi_status copy_bigint(napi_env env, napi_value value, std::size_t* count, napi
   return napi_create_bigint_words(env, sign, *count, words.data(), copy);
 }
 
-napi_status call_with(napi_env env, napi_value function, napi_value receiver, napi_value argument, napi_value* result) {
+napi_status call_with(napi_env env, napi_value function, napi_value receiver, napi_value argument,
+                      napi_value* result) {
   return napi_call_function(env, receiver, function, 1, &argument, result);
 }
 
-napi_status construct_with(napi_env env, napi_value function, napi_value argument, napi_value* result) {
+napi_status construct_with(napi_env env, napi_value function, napi_value argument,
+                           napi_value* result) {
   return napi_new_instance(env, function, 1, &argument, result);
 }
 
@@ -142,9 +147,11 @@ napi_status call_while_pending(napi_env env, napi_value function, napi_value* re
 napi_status reverse_bytes(napi_env env, napi_value view, napi_value* copy) {
   void* data = nullptr;
   std::size_t length = 0;
-  if (const napi_status status = napi_get_buffer_info(env, view, &data, &length); status != napi_ok) return status;
+  if (const napi_status status = napi_get_buffer_info(env, view, &data, &length); status != napi_ok)
+    return status;
   const std::string bytes(static_cast<char*>(data), length);
-  return napi_create_buffer_copy(env, length, std::string(bytes.rbegin(), bytes.rend()).data(), nullptr, copy);
+  return napi_create_buffer_copy(env, length, std::string(bytes.rbegin(), bytes.rend()).data(),
+                                 nullptr, copy);
 }
 
 napi_status escape_twice(napi_env env, napi_value value) {
@@ -157,11 +164,13 @@ napi_status escape_twice(napi_env env, napi_value value) {
   return second == napi_escape_called_twice ? napi_throw(env, escaped) : napi_ok;
 }
 
-napi_status object_with(napi_env env, napi_value prototype, napi_value name, napi_value value, napi_value* result) {
+napi_status object_with(napi_env env, napi_value prototype, napi_value name, napi_value value,
+                        napi_value* result) {
   return node_api_create_object_with_properties(env, prototype, &name, &value, 1, result);
 }
 
-napi_status define_value(napi_env env, napi_value object, napi_value name, napi_value value, napi_property_attributes attributes) {
+napi_status define_value(napi_env env, napi_value object, napi_value name, napi_value value,
+                         napi_property_attributes attributes) {
   const napi_property_descriptor property{.name = name, .value = value, .attributes = attributes};
   return napi_define_properties(env, object, 1, &property);
 }
@@ -268,9 +277,12 @@ extern "C" napi_value napi_register_module_v1(napi_env env, napi_value exports) 
   PROBE(escape_twice);
   PROBE(object_with);
   PROBE(define_value);
-  expose<probe<copy_text<char, napi_get_value_string_utf8, napi_create_string_utf8>>>(env, exports, "copy_utf8");
-  expose<probe<copy_text<char, napi_get_value_string_latin1, napi_create_string_latin1>>>(env, exports, "copy_latin1");
-  expose<probe<copy_text<char16_t, napi_get_value_string_utf16, napi_create_string_utf16>>>(env, exports, "copy_utf16");
+  expose<probe<copy_text<char, napi_get_value_string_utf8, napi_create_string_utf8>>>(env, exports,
+                                                                                      "copy_utf8");
+  expose<probe<copy_text<char, napi_get_value_string_latin1, napi_create_string_latin1>>>(
+      env, exports, "copy_latin1");
+  expose<probe<copy_text<char16_t, napi_get_value_string_utf16, napi_create_string_utf16>>>(
+      env, exports, "copy_utf16");
   return exports;
 }
 

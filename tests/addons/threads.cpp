@@ -43,7 +43,8 @@ napi_value square(const Call& call) {
   auto* job = new Square{call.integer(0)};
   napi_value promise = nullptr;
   napi_create_promise(call.env, &job->deferred, &promise);
-  napi_create_async_work(call.env, nullptr, string(call.env, "SQUARE"), execute, complete, job, &job->work);
+  napi_create_async_work(call.env, nullptr, string(call.env, "SQUARE"), execute, complete, job,
+                         &job->work);
   napi_queue_async_work(call.env, job->work);
   if (call.integer(1) != 0) napi_cancel_async_work(call.env, job->work);
   return promise;
@@ -83,12 +84,16 @@ napi_value stream(const Call& call) {
   const std::int64_t count = call.integer(2);
   napi_value promise = nullptr;
   napi_create_promise(call.env, &own->deferred, &promise);
-  napi_create_threadsafe_function(call.env, call[0], nullptr, string(call.env, "STREAM"), call.integer(3), call.integer(1), own, finish, own, deliver, &own->function);
+  napi_create_threadsafe_function(call.env, call[0], nullptr, string(call.env, "STREAM"),
+                                  call.integer(3), call.integer(1), own, finish, own, deliver,
+                                  &own->function);
   if (call.integer(4) != 0) napi_unref_threadsafe_function(call.env, own->function);
   for (std::int64_t index = 0; index < call.integer(1); index++) {
     own->threads.emplace_back([=] {
       for (std::int64_t value = index * count; value < (index + 1) * count; value++) {
-        if (napi_call_threadsafe_function(own->function, reinterpret_cast<void*>(value), napi_tsfn_blocking) != napi_ok) return;
+        if (napi_call_threadsafe_function(own->function, reinterpret_cast<void*>(value),
+                                          napi_tsfn_blocking) != napi_ok)
+          return;
         own->accepted++;
       }
       napi_release_threadsafe_function(own->function, napi_tsfn_release);
@@ -100,10 +105,12 @@ napi_value stream(const Call& call) {
 // Calls a function with room for two calls three times, from this thread. Gives the statuses.
 napi_value overfill(const Call& call) {
   napi_threadsafe_function function = nullptr;
-  napi_create_threadsafe_function(call.env, call[0], nullptr, string(call.env, "OVERFILL"), 2, 1, nullptr, nullptr, nullptr, nullptr, &function);
+  napi_create_threadsafe_function(call.env, call[0], nullptr, string(call.env, "OVERFILL"), 2, 1,
+                                  nullptr, nullptr, nullptr, nullptr, &function);
   std::array<napi_value, 3> statuses{};
   for (napi_value& status : statuses) {
-    status = number(call.env, napi_call_threadsafe_function(function, nullptr, napi_tsfn_nonblocking));
+    status =
+        number(call.env, napi_call_threadsafe_function(function, nullptr, napi_tsfn_nonblocking));
   }
   napi_release_threadsafe_function(function, napi_tsfn_release);
   return array(call.env, statuses);
@@ -122,7 +129,8 @@ napi_value call_in(const Call& call) {
   void* context = nullptr;
   napi_value result = nullptr;
   napi_get_value_external(call.env, call[0], &context);
-  napi_make_callback(call.env, static_cast<napi_async_context>(context), call[1], call[1], 0, nullptr, &result);
+  napi_make_callback(call.env, static_cast<napi_async_context>(context), call[1], call[1], 0,
+                     nullptr, &result);
   napi_async_destroy(call.env, static_cast<napi_async_context>(context));
   return result;
 }

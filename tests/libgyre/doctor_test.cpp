@@ -25,7 +25,8 @@ using namespace std::chrono_literals;
 // Its lists are read once the watchdog has been destroyed.
 struct StallLog {
   void operator()(const Stall& stall) {
-    if (stall.kind != wanted || (stall.kind == StallKind::blocked && stall.phase != Phase::timers)) return;
+    if (stall.kind != wanted || (stall.kind == StallKind::blocked && stall.phase != Phase::timers))
+      return;
     (stall.ended ? ended : ongoing).push_back(stall);
     reported = true;
   }
@@ -148,7 +149,8 @@ TEST(Meter, AccountsForAllTheTimeWhileAnotherThreadReads) {
 TEST(Metrics, KeepALabelAsText) {
   const std::vector<ThreadFigures> loops{{"a\"} 1\n\\", {}}};
   const std::string text = prometheus_text(loops, nullptr);
-  EXPECT_NE(text.find(R"(gyre_loop_iterations_total{thread="a\"} 1\\x0a\\"} 0)"), std::string::npos);
+  EXPECT_NE(text.find(R"(gyre_loop_iterations_total{thread="a\"} 1\\x0a\\"} 0)"),
+            std::string::npos);
 }
 
 }  // namespace

@@ -110,7 +110,9 @@ void LoopFixture::iterate(int iterations) {
 bool LoopFixture::sleeps_soundly() {
   struct Meter final : LoopObserver {
     void before_sleep(Duration /*limit*/) override { cpu_at_sleep = thread_cpu_time(); }
-    void after_sleep(Duration /*slept*/) override { cpu_asleep += thread_cpu_time() - cpu_at_sleep; }
+    void after_sleep(Duration /*slept*/) override {
+      cpu_asleep += thread_cpu_time() - cpu_at_sleep;
+    }
     Duration cpu_at_sleep{};
     Duration cpu_asleep{};
   } meter;
@@ -138,7 +140,8 @@ std::unique_ptr<StreamPair> LoopFixture::tcp_pair() {
 
 std::string LoopFixture::path(std::string_view name) {
   if (folder_.empty()) {
-    folder_ = (fs::temp_directory_path() / "gyre-").string() + std::to_string(std::random_device()());
+    folder_ =
+        (fs::temp_directory_path() / "gyre-").string() + std::to_string(std::random_device()());
     GYRE_CHECK(fs::create_directory(folder_));
   }
   return folder_ + "/" + std::string(name);

@@ -46,7 +46,9 @@ SocketAddress loopback(std::uint16_t port = 0);
 // More than a socket takes at once after shrink().
 inline constexpr std::size_t too_much = std::size_t{1} << 20U;
 
-inline void shrink(Stream& stream) { ASSERT_OK(stream.set_option(SocketOption::send_buffer_size, 65536)); }
+inline void shrink(Stream& stream) {
+  ASSERT_OK(stream.set_option(SocketOption::send_buffer_size, 65536));
+}
 
 // How often this thread has called operator new so far.
 std::size_t allocations();

@@ -173,7 +173,8 @@ TEST_P(Jobs, OutliveTheirPool) {
     for (Errand& errand : errands) loop().submit(pool.lane(StandardLane::compress), errand);
   }
   EXPECT_TRUE(loop().settle_jobs());
-  for (const Errand& errand : errands) EXPECT_TRUE(errand.result == "done" || errand.result == "canceled");
+  for (const Errand& errand : errands)
+    EXPECT_TRUE(errand.result == "done" || errand.result == "canceled");
 }
 
 TEST_P(Jobs, ReturnToTheLoopThatSubmittedThem) {

@@ -9,7 +9,8 @@ namespace gyre {
 namespace {
 
 struct Chore final : Job {
-  explicit Chore(std::function<void()> effect, std::function<void()> after = [] {})
+  explicit Chore(
+      std::function<void()> effect, std::function<void()> after = [] {})
       : work(std::move(effect)), then(std::move(after)) {}
   void run() noexcept override { work(); }
   void complete(bool /*canceled*/) noexcept override { then(); }
@@ -91,7 +92,8 @@ TEST(VirtualTime, StaysRealWhileAJobRuns) {
 
 TEST(Schedules, CutTcpWritesWhereTheySay) {
   const auto under = [](std::vector<Departure> departures) {
-    const auto simulation = Simulation::create({.schedule = Schedule{std::move(departures)}}).value();
+    const auto simulation =
+        Simulation::create({.schedule = Schedule{std::move(departures)}}).value();
     return pieces_of(simulation->loop(), "abcd");
   };
   EXPECT_EQ(under({}), Log{"abcd"});

@@ -128,8 +128,8 @@ Task<> branch(std::mt19937& random, int depth, int& living) {
   ++living;
   TaskGroup group(co_await this_loop());
   for (auto children = depth > 0 ? 1 + (random() % 3) : 0; children > 0; --children) {
-    group.spawn(timeout(random() % 2 == 0 ? 1h : random() % 2000 * 1us,
-                        branch(random, depth - 1, living)));
+    group.spawn(
+        timeout(random() % 2 == 0 ? 1h : random() % 2000 * 1us, branch(random, depth - 1, living)));
     if (random() % 3 == 0) co_await shield(sleep_for(random() % 300 * 1us));
     if (random() % 3 == 0) co_await run_on(StandardLane::fs, [] {});
   }

@@ -30,7 +30,10 @@ test('promtool accepts the metrics', async (t) => {
     const { text } = await ask(port, { path: '/metrics' });
     return text.includes('thread="worker 1"') && text;
   });
-  const { error, status, stderr } = spawnSync('promtool', ['check', 'metrics'], { input, encoding: 'utf8' });
+  const { error, status, stderr } = spawnSync('promtool', ['check', 'metrics'], {
+    input,
+    encoding: 'utf8',
+  });
   assert.deepEqual([error, status, stderr], [undefined, 0, '']);
 });
 
@@ -44,7 +47,11 @@ test('Prometheus scrapes a program that is stuck, and the queries of the guide w
   const spare = await serve(t);
   await once(spare.close(), 'close');
   const settings = { cwd: project.root, stdio: 'ignore', env: { PATH: process.env.PATH } };
-  const prometheus = spawn('prometheus', [`--web.listen-address=127.0.0.1:${spare.port}`], settings);
+  const prometheus = spawn(
+    'prometheus',
+    [`--web.listen-address=127.0.0.1:${spare.port}`],
+    settings,
+  );
   const exited = once(prometheus, 'exit');
   try {
     for (const query of [

@@ -25,7 +25,9 @@ for (const name of fs.readdirSync(folder)) {
 
   test(`the doctor finds ${kind} in ${name}`, async (t) => {
     const run = await complete(t, {}, ['doctor', '--json', 'report.json', '--expose-gc', file]);
-    const found = run.json('report.json').findings.map((each) => `${each.kind} ${each.stack[0]?.function}`);
+    const found = run
+      .json('report.json')
+      .findings.map((each) => `${each.kind} ${each.stack[0]?.function}`);
     if (kind === 'nothing') assert.ok(!found.some((each) => each.endsWith(' piece')), `${found}`);
     else assert.ok(found.includes(`${kind} ${culprit}`), `${found}`);
   });

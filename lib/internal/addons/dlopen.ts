@@ -42,7 +42,8 @@ function checkImports(addon: string, library: string): Lookups | undefined {
   byOwner.delete(undefined);
   if (byOwner.size === 0) return lookups;
   const needs = [...byOwner].map(
-    ([owner, [first, ...rest]]) => `${owner} (${first}${rest.length > 0 ? ` and ${rest.length} more` : ''})`,
+    ([owner, [first, ...rest]]) =>
+      `${owner} (${first}${rest.length > 0 ? ` and ${rest.length} more` : ''})`,
   );
   const user = library === addon ? 'it' : `its library ${library}`;
   throw errors.ERR_DLOPEN_FAILED(
@@ -62,15 +63,22 @@ function open(path: string, flags: number): ReturnType<typeof native.open> {
   return library;
 }
 
-export function dlopen(module: { exports: unknown }, filename: string, flags: number = modes.RTLD_LAZY): void {
+export function dlopen(
+  module: { exports: unknown },
+  filename: string,
+  flags: number = modes.RTLD_LAZY,
+): void {
   if (hasFlag('--no-addons')) throw errors.ERR_DLOPEN_DISABLED('loading addons is disabled');
-  if (flagValue('--host') === 'browser') throw errors.ERR_DLOPEN_DISABLED('add-ons belong to the Node host');
+  if (flagValue('--host') === 'browser')
+    throw errors.ERR_DLOPEN_DISABLED('add-ons belong to the Node host');
   if (arguments.length < 2) throw errors.ERR_MISSING_ARGS();
-  if (typeof flags !== 'number') throw errors.ERR_INVALID_ARG_TYPE('flag argument must be an integer.');
+  if (typeof flags !== 'number')
+    throw errors.ERR_INVALID_ARG_TYPE('flag argument must be an integer.');
   const { exports } = module;
   // A bare name would be searched for, and so escape the check.
   const path = resolvePath(process.cwd(), `${filename}`);
-  if (path.includes('\0')) throw errors.ERR_DLOPEN_FAILED('The path of an add-on cannot hold a null byte');
+  if (path.includes('\0'))
+    throw errors.ERR_DLOPEN_FAILED('The path of an add-on cannot hold a null byte');
   connect();
   const result = native.start(open(path, flags | 0), toURL(path), exports);
   if (result !== exports) module.exports = result;

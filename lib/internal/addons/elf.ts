@@ -11,7 +11,16 @@ const DYNAMIC_ENTRY_SIZE = 16;
 /** Of a symbol and of a relocation. */
 const ENTRY_SIZE = 24;
 const PT = { LOAD: 1, DYNAMIC: 2 };
-const DT = { PLTRELSZ: 2, STRTAB: 5, SYMTAB: 6, RELA: 7, RELASZ: 8, STRSZ: 10, JMPREL: 23, RELACOUNT: 0x6ffffff9 };
+const DT = {
+  PLTRELSZ: 2,
+  STRTAB: 5,
+  SYMTAB: 6,
+  RELA: 7,
+  RELASZ: 8,
+  STRSZ: 10,
+  JMPREL: 23,
+  RELACOUNT: 0x6ffffff9,
+};
 const SHN_UNDEF = 0;
 const STB_GLOBAL = 1;
 
@@ -31,7 +40,8 @@ function rowsOf(table: Buffer, size: number): number[] {
 function readLookups(file: number): Lookups | undefined {
   const fileSize = Number(fs.fstatSync(file).size);
   function requireBytes(start: number, size: number): void {
-    if (!(size >= 0 && start + size <= fileSize)) throw new RangeError('it is cut short or damaged');
+    if (!(size >= 0 && start + size <= fileSize))
+      throw new RangeError('it is cut short or damaged');
   }
   function read(start: number, size: number): Buffer {
     requireBytes(start, size);
@@ -57,17 +67,24 @@ function readLookups(file: number): Lookups | undefined {
   if (dynamic === undefined) return undefined;
 
   const entries = read(dynamic.start, dynamic.size);
-  const tags = new Map(rowsOf(entries, DYNAMIC_ENTRY_SIZE).map((at) => [wordAt(entries, at), wordAt(entries, at + 8)]));
+  const tags = new Map(
+    rowsOf(entries, DYNAMIC_ENTRY_SIZE).map((at) => [wordAt(entries, at), wordAt(entries, at + 8)]),
+  );
   const tag = (name: keyof typeof DT): number => tags.get(DT[name]) ?? 0;
   function readMapped(address: number, size: number): Buffer {
     const segment = loaded.findLast((each) => each.address <= address);
-    return size === 0 ? Buffer.alloc(0) : read(address + (segment ? segment.start - segment.address : fileSize), size);
+    return size === 0
+      ? Buffer.alloc(0)
+      : read(address + (segment ? segment.start - segment.address : fileSize), size);
   }
 
   // The relative relocations come first, and name no symbol.
   const skipped = tag('RELACOUNT') * ENTRY_SIZE;
   const used = new Set<number>();
-  for (const part of [readMapped(tag('RELA') + skipped, tag('RELASZ') - skipped), readMapped(tag('JMPREL'), tag('PLTRELSZ'))]) {
+  for (const part of [
+    readMapped(tag('RELA') + skipped, tag('RELASZ') - skipped),
+    readMapped(tag('JMPREL'), tag('PLTRELSZ')),
+  ]) {
     for (const at of rowsOf(part, ENTRY_SIZE)) used.add(part.readUInt32LE(at + 12));
   }
   used.delete(0);

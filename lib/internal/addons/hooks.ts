@@ -38,7 +38,8 @@ export const hooks = {
   },
   pinMemory: keepFromOtherThreads,
   warnOfException(): void {
-    const text = 'Uncaught Node-API callback exception detected, and dropped: the add-on was built for a version of Node-API before 10.';
+    const text =
+      'Uncaught Node-API callback exception detected, and dropped: the add-on was built for a version of Node-API before 10.';
     emitWarning(text, 'DeprecationWarning', 'DEP0168');
   },
   endedByItself: (): boolean => milestones.loopEnded >= 0,

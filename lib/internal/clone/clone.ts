@@ -34,7 +34,9 @@ function pack(value: object): Packed {
   const found = traitOf(value);
   if (found?.pack === undefined) throw cloneError('Cannot clone object of unsupported type.');
   if (found.obstacle === undefined) return [found.id, found.pack(value)];
-  throw cloneError('Object that needs transfer was found in message but not listed in transferList');
+  throw cloneError(
+    'Object that needs transfer was found in message but not listed in transferList',
+  );
 }
 
 function unpack(packed: unknown): unknown {

@@ -88,7 +88,10 @@ function keyOf({ address, port, addressType, fd }: Endpoint | UdpEndpoint): stri
   return `${key} ${index}`;
 }
 
-function reportListening(owner: Owner, { address, port, addressType, fd }: Endpoint | UdpEndpoint): void {
+function reportListening(
+  owner: Owner,
+  { address, port, addressType, fd }: Endpoint | UdpEndpoint,
+): void {
   const bound = owner.address?.();
   const actualPort = (typeof bound === 'object' && bound?.port) || port;
   worker.state = 'listening';

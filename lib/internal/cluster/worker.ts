@@ -50,7 +50,9 @@ export const Worker = callable(Shape, function Worker(options?: Options | null):
   if (options?.process) {
     worker.process = options.process;
     for (const event of ['error', 'message']) {
-      worker.process.on(event, (value: unknown, handle: unknown) => worker.emit(event, value, handle));
+      worker.process.on(event, (value: unknown, handle: unknown) =>
+        worker.emit(event, value, handle),
+      );
     }
   }
   return undefined;

@@ -12,7 +12,11 @@ import * as native from 'gyre:native/http';
 /** Past this a body seldom leaves in one system call, and a text would be encoded twice. */
 const LONGEST_SENT_DIRECTLY = 64 * 1024;
 
-const { write: plainWrite, _write: plainInnerWrite, _writeGeneric: plainGenericWrite } = Socket.prototype;
+const {
+  write: plainWrite,
+  _write: plainInnerWrite,
+  _writeGeneric: plainGenericWrite,
+} = Socket.prototype;
 
 export function highWaterMarkOf(state: Sending): number {
   const own = state.settings.highWaterMark;

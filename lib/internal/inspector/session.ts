@@ -1,11 +1,12 @@
 // inspector.Session. V8's inspector is not in its public API, so the domains that monitoring tools
 // use, Profiler and HeapProfiler, are served from V8's profilers.
+
+import { Buffer } from 'gyre:internal/buffer/buffer';
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors, notBuilt } from 'gyre:internal/errors';
 import { EventEmitter } from 'gyre:internal/events/emitter';
 import { readCpuOptions, readHeapOptions } from 'gyre:internal/v8/profiles';
 import * as native from 'gyre:native/v8';
-import { Buffer } from 'gyre:internal/buffer/buffer';
 
 const failures = defineErrors({
   ERR_INSPECTOR_ALREADY_CONNECTED: [Error, 'The inspector session is already connected'],

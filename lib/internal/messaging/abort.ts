@@ -15,7 +15,11 @@ transferable(marked, 'gyre:internal/messaging/abort', {
   pack(signal) {
     if (signal.aborted) return { reason: signal.reason };
     const [near, port] = native.makeChannel();
-    const handle = new PortHandle(near, { onMessage: ignore, onMessageError: ignore, onClose: ignore });
+    const handle = new PortHandle(near, {
+      onMessage: ignore,
+      onMessageError: ignore,
+      onClose: ignore,
+    });
     signal.addEventListener('abort', () => {
       try {
         handle.post(signal.reason, undefined);

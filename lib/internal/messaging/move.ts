@@ -9,7 +9,10 @@ import { idlErrors } from 'gyre:web/idl';
 
 const moveErrors = defineErrors({
   ERR_CLOSED_MESSAGE_PORT: [Error, 'Cannot send data on closed MessagePort'],
-  ERR_MESSAGE_TARGET_CONTEXT_UNAVAILABLE: [Error, 'A message object could not be deserialized successfully in the target vm.Context'],
+  ERR_MESSAGE_TARGET_CONTEXT_UNAVAILABLE: [
+    Error,
+    'A message object could not be deserialized successfully in the target vm.Context',
+  ],
 });
 
 /** Run in the context. Such a port is no EventTarget: it calls its `onmessage`, once started. */

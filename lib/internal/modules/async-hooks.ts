@@ -109,9 +109,11 @@ async function install(specifier: string, parentURL: string, data: unknown): Pro
 
 export function register(specifier: unknown, parent?: unknown, options?: Options): void {
   const isOptions = typeof parent === 'object' && parent !== null && !('href' in parent);
-  const { parentURL = isOptions ? undefined : parent, data, transferList } = (
-    isOptions ? parent : (options ?? {})
-  ) as Options;
+  const {
+    parentURL = isOptions ? undefined : parent,
+    data,
+    transferList,
+  } = (isOptions ? parent : (options ?? {})) as Options;
   // On the hooks' thread, a port that they listen on would not keep the program running.
   for (const item of transferList ?? []) {
     if (ports().isMessagePort(item)) ports().handleOf(item).sendToBackground();

@@ -1,4 +1,6 @@
 // server.listen(): from its arguments to an Endpoint, and from that to a bound handle.
+
+import { coming } from 'gyre:internal/doctor/host';
 import { errors } from 'gyre:internal/errors';
 import { lazy } from 'gyre:internal/lazy';
 import { checkPort, IPV6_ONLY, isIP, NO_PORT, REUSE_PORT } from 'gyre:internal/net/address';
@@ -7,7 +9,6 @@ import { ListenerHandle } from 'gyre:internal/net/listener-handle';
 import type { Endpoint } from 'gyre:internal/net/sharing';
 import { descriptorKind } from 'gyre:internal/net/socket-handle';
 import { EADDRINUSE, EINVAL, type Status } from 'gyre:internal/net/status';
-import { coming } from 'gyre:internal/doctor/host';
 import { nextTick } from 'gyre:internal/ticks';
 import type { AbortSignal } from 'gyre:web/abort';
 

@@ -1,7 +1,8 @@
 // The entries of the performance timeline.
-import { lazy } from 'gyre:internal/lazy';
+
 import * as check from 'gyre:internal/check';
 import { defineErrors, errors } from 'gyre:internal/errors';
+import { lazy } from 'gyre:internal/lazy';
 import { now } from 'gyre:internal/perf/feed';
 import { INTERNAL, requireArgument, requireInternal, showAs } from 'gyre:internal/perf/interface';
 import { defineInterface } from 'gyre:web/idl';

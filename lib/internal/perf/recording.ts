@@ -1,6 +1,7 @@
 // The histograms that take samples: from a program, or of the loop's delay.
-import { cloneable } from 'gyre:internal/clone/traits';
+
 import * as check from 'gyre:internal/check';
+import { cloneable } from 'gyre:internal/clone/traits';
 import { errors } from 'gyre:internal/errors';
 import {
   checkAmount,

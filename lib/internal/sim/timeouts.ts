@@ -66,7 +66,8 @@ export function timeoutFinder(): Observer {
   return {
     created(resource) {
       // Node's timers have the first field, and the browser host's the second.
-      const length: unknown = Reflect.get(resource, '_idleTimeout') ?? Reflect.get(resource, 'asked');
+      const length: unknown =
+        Reflect.get(resource, '_idleTimeout') ?? Reflect.get(resource, 'asked');
       if (examine(length)) deadlines.set(resource, native.glance() + length);
     },
     limited: examine,

@@ -125,7 +125,10 @@ export class Deserializer {
 
   /** Where in `buffer` they begin. */
   _readRawBytes(length: number): number {
-    return found('ReadRawBytes', native.skipBytes(this.#native, check.integer('length', length, check.NON_NEGATIVE)));
+    return found(
+      'ReadRawBytes',
+      native.skipBytes(this.#native, check.integer('length', length, check.NON_NEGATIVE)),
+    );
   }
 
   readRawBytes(length: number): Buffer {

@@ -6,7 +6,15 @@ import { isObject } from 'gyre:web/idl';
 
 const inspection = lazy(() => import('gyre:internal/util/inspect'));
 
-const KINDS = [TypeError, RangeError, SyntaxError, ReferenceError, URIError, EvalError, AggregateError];
+const KINDS = [
+  TypeError,
+  RangeError,
+  SyntaxError,
+  ReferenceError,
+  URIError,
+  EvalError,
+  AggregateError,
+];
 
 type Property = [key: string, value: Epitaph, enumerable: boolean];
 

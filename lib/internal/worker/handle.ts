@@ -23,7 +23,8 @@ export class WorkerHandle {
     };
     const onExit: Exit = (status, failure) => {
       this.running = false;
-      for (const { reject } of this.#errands.values()) reject(workerErrors.ERR_WORKER_NOT_RUNNING());
+      for (const { reject } of this.#errands.values())
+        reject(workerErrors.ERR_WORKER_NOT_RUNNING());
       try {
         exit(status, failure);
       } finally {

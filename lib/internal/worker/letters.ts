@@ -16,10 +16,7 @@ const letterErrors = defineErrors({
     Error,
     'The destination thread threw an error while processing the message',
   ],
-  ERR_WORKER_MESSAGING_FAILED: [
-    Error,
-    'Cannot find the destination thread or listener',
-  ],
+  ERR_WORKER_MESSAGING_FAILED: [Error, 'Cannot find the destination thread or listener'],
   ERR_WORKER_MESSAGING_SAME_THREAD: [Error, 'Cannot send a message to the same thread'],
   ERR_WORKER_MESSAGING_TIMEOUT: [Error, 'Sending a message to another thread timed out'],
 });
@@ -42,7 +39,11 @@ export function answerLetter({ sender, value, reply }: Letter): void {
 export const openMainLetterbox = once((): void => {
   const ignore = (): void => {};
   const onMessage = (letter: unknown): void => answerLetter(letter as Letter);
-  const handle = new PortHandle(native.makePort(), { onMessage, onMessageError: ignore, onClose: ignore });
+  const handle = new PortHandle(native.makePort(), {
+    onMessage,
+    onMessageError: ignore,
+    onClose: ignore,
+  });
   native.subscribe(handle.port, addressOf(0));
   handle.start();
 });

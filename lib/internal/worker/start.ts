@@ -59,7 +59,8 @@ function redirectStdio(hasStdin: boolean): void {
 
 function trackFiles(): void {
   ledger.opened = (fd) => {
-    if (!native.rememberFile(fd)) emitWarning(`File descriptor ${fd} opened in unmanaged mode twice`);
+    if (!native.rememberFile(fd))
+      emitWarning(`File descriptor ${fd} opened in unmanaged mode twice`);
     return fd;
   };
   ledger.closing = (fd) => {

@@ -72,7 +72,9 @@ class Sender {
     const isText = typeof given === 'string';
     // A view would take the whole of its pool along.
     const chunk =
-      isText && encoding === 'utf8' ? given : new Uint8Array(isText ? Buffer.from(given, encoding) : given);
+      isText && encoding === 'utf8'
+        ? given
+        : new Uint8Array(isText ? Buffer.from(given, encoding) : given);
     this.#streams.tell({ type: 'data', fd: this.#fd, chunk });
     this.#credit -= chunk.length;
     if (this.#credit > 0) {

@@ -17,7 +17,13 @@ import { revive } from 'gyre:internal/worker/epitaph';
 import { WorkerHandle } from 'gyre:internal/worker/handle';
 import { openMainLetterbox } from 'gyre:internal/worker/letters';
 import * as given from 'gyre:internal/worker/options';
-import { addressOf, type Briefing, type Limits, type Note, self } from 'gyre:internal/worker/protocol';
+import {
+  addressOf,
+  type Briefing,
+  type Limits,
+  type Note,
+  self,
+} from 'gyre:internal/worker/protocol';
 import { Streams } from 'gyre:internal/worker/stdio';
 import * as messaging from 'gyre:native/messaging';
 import * as native from 'gyre:native/worker';
@@ -91,7 +97,10 @@ export class Worker extends EventEmitter {
       tracksFiles: options.trackUnmanagedFds ?? true,
     };
     try {
-      this.#control.post(briefing, sortTransfer([briefing.parentPort, ...(options.transferList ?? [])]));
+      this.#control.post(
+        briefing,
+        sortTransfer([briefing.parentPort, ...(options.transferList ?? [])]),
+      );
       if (thread.isMain) openMainLetterbox();
       messaging.subscribe(theirControl, addressOf(this.threadId));
       native.start(this.#handle.native, theirControl);

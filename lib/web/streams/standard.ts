@@ -1,8 +1,8 @@
 // The classes of the Streams Standard. web-streams-polyfill implements them; this file adds what
 // Node's streams and inspect() ask of them. Only it knows the package's private fields.
 import { transferable } from 'gyre:internal/clone/traits';
-import { lazy } from 'gyre:internal/lazy';
 import { defineErrors } from 'gyre:internal/errors';
+import { lazy } from 'gyre:internal/lazy';
 import {
   closedPromise,
   disturbedAnswer,

@@ -234,7 +234,8 @@ std::vector<std::string> Witness::waiters() const {
   if (overdue > 0) {
     const auto lateness = std::chrono::duration<double, std::milli>(overdue);
     const bool in_browser = runtime_.launch().flag("--host") == "browser";
-    waiting.push_back((in_browser ? "a task or a frame, " : "a timer, ") + duration_text(std::chrono::ceil<Duration>(lateness)) + " late");
+    waiting.push_back((in_browser ? "a task or a frame, " : "a timer, ") +
+                      duration_text(std::chrono::ceil<Duration>(lateness)) + " late");
   }
   if (const std::int32_t immediates = pulse_[Word::immediates]; immediates > 0) {
     waiting.push_back(count_of(immediates, "immediate"));

@@ -63,7 +63,8 @@ class LockClient final : public js::State {
     for (; steal && !claims.empty() && claims.front().held; claims.pop_front()) {
       claims.front().client->tell(claims.front().ticket, false);
     }
-    const auto made = claims.insert(steal ? claims.begin() : claims.end(), {this, ticket, exclusive});
+    const auto made =
+        claims.insert(steal ? claims.begin() : claims.end(), {this, ticket, exclusive});
     grant(claims);
     if (made->held || may_wait) return true;
     claims.erase(made);

@@ -101,8 +101,7 @@ class Cloner::Writer final : public v8::ValueSerializer::Delegate {
     if (object->InternalFieldCount() > 0 || cloner_.is_marked(object)) return v8::Just(true);
     if (cloner_.plain_prototype_ == object->GetPrototypeV2()) return v8::Just(false);
     auto trait = cloner_.trait_.Get(isolate).As<v8::Name>();
-    return v8::Just(
-        !object->GetRealNamedProperty(runtime_.context(), trait).IsEmpty());
+    return v8::Just(!object->GetRealNamedProperty(runtime_.context(), trait).IsEmpty());
   }
 
   v8::Maybe<bool> WriteHostObject(v8::Isolate* isolate, Object object) override {

@@ -1,4 +1,5 @@
-// The structured clone algorithm: V8's serialiser, with lib/internal/clone for the library's classes.
+// The structured clone algorithm: V8's serialiser, with lib/internal/clone for the library's
+// classes.
 #pragma once
 
 #include "engine/held.hpp"

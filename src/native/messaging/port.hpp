@@ -1,5 +1,5 @@
-// An end of a channel, as the thread that holds it sees it. lib/internal/messaging/port-handle.ts is
-// its JavaScript side.
+// An end of a channel, as the thread that holds it sees it. lib/internal/messaging/port-handle.ts
+// is its JavaScript side.
 #pragma once
 
 #include "native/messaging/cloner.hpp"

@@ -39,7 +39,8 @@ Addons::~Addons() {
 void Addons::connect(Object hooks, Object prototype) {
   v8::Isolate* isolate = runtime.isolate();
   for (std::size_t i = 0; i < hooks_.size(); i++) {
-    const Value hook = hooks->Get(runtime.context(), js::intern(isolate, hook_names[i])).ToLocalChecked();
+    const Value hook =
+        hooks->Get(runtime.context(), js::intern(isolate, hook_names[i])).ToLocalChecked();
     hooks_[i].Reset(isolate, hook.As<v8::Function>());
   }
   buffer_prototype.Reset(isolate, prototype);

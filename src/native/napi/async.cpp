@@ -18,8 +18,13 @@ Lane& addon_lane(Pool& pool) {
 
 class Work final : public Job {
  public:
-  Work(Env& env, Value name, napi_async_execute_callback execute, napi_async_complete_callback complete, void* data)
-      : env_(env), resource_(env.addons.make_resource(name)), execute_(execute), complete_(complete), data_(data) {}
+  Work(Env& env, Value name, napi_async_execute_callback execute,
+       napi_async_complete_callback complete, void* data)
+      : env_(env),
+        resource_(env.addons.make_resource(name)),
+        execute_(execute),
+        complete_(complete),
+        data_(data) {}
 
   napi_status queue() {
     if (std::exchange(queued_, true)) return napi_generic_failure;
@@ -47,7 +52,8 @@ class Work final : public Job {
     queued_ = false;
     if (!released_ && complete_ != nullptr) {
       completing_ = true;
-      env_.addons.dispatch(env_, resource_, [&] { complete_(&env_, canceled ? napi_cancelled : napi_ok, data_); });
+      env_.addons.dispatch(env_, resource_,
+                           [&] { complete_(&env_, canceled ? napi_cancelled : napi_ok, data_); });
       completing_ = false;
     }
     if (released_) release();
@@ -95,7 +101,9 @@ class Bridge final : public Cleanup {
 
   napi_status call(void* data, bool blocking) {
     std::unique_lock lock(mutex_);
-    const auto has_room = [this] { return closing_ || capacity_ == 0 || queue_.size() < capacity_; };
+    const auto has_room = [this] {
+      return closing_ || capacity_ == 0 || queue_.size() < capacity_;
+    };
     if (!has_room()) {
       if (!blocking) return napi_queue_full;
       if (std::this_thread::get_id() == loop_thread_) return napi_would_deadlock;
@@ -174,7 +182,8 @@ class Bridge final : public Cleanup {
     if (call_js_ != nullptr) {
       call_js_(&env_, function, context(), data);
     } else {
-      napi_call_function(&env_, to_napi(v8::Undefined(env_.isolate)), function, 0, nullptr, nullptr);
+      napi_call_function(&env_, to_napi(v8::Undefined(env_.isolate)), function, 0, nullptr,
+                         nullptr);
     }
     if (env_.exception.IsEmpty() || env_.version >= newest_version) return;
     // Older add-ons were written for a Node that dropped it.
@@ -220,7 +229,9 @@ class Bridge final : public Cleanup {
   std::optional<Wakeup> wakeup_;  // Empty once the loop has finished with it.
 };
 
-Bridge& bridge_of(napi_threadsafe_function function) { return *reinterpret_cast<Bridge*>(function); }
+Bridge& bridge_of(napi_threadsafe_function function) {
+  return *reinterpret_cast<Bridge*>(function);
+}
 
 using AsyncContext = v8::Global<v8::Value>;
 
@@ -233,9 +244,13 @@ struct CallbackScope {
 
 extern "C" {
 
-napi_status napi_create_async_work(napi_env env, napi_value /*resource*/, napi_value name, napi_async_execute_callback execute, napi_async_complete_callback complete, void* data, napi_async_work* result) {
+napi_status napi_create_async_work(napi_env env, napi_value /*resource*/, napi_value name,
+                                   napi_async_execute_callback execute,
+                                   napi_async_complete_callback complete, void* data,
+                                   napi_async_work* result) {
   return plain(env, given(name, execute, result), [&] {
-    *result = reinterpret_cast<napi_async_work>(new Work(*env, to_local(name), execute, complete, data));
+    *result =
+        reinterpret_cast<napi_async_work>(new Work(*env, to_local(name), execute, complete, data));
   });
 }
 
@@ -251,10 +266,16 @@ napi_status napi_cancel_async_work(napi_env env, napi_async_work work) {
   return plain(env, given(work), [&] { return work_of(work).cancel(); });
 }
 
-napi_status napi_create_threadsafe_function(napi_env env, napi_value function, napi_value /*resource*/, napi_value name, std::size_t capacity, std::size_t threads, void* data, napi_finalize finalize, void* context, napi_threadsafe_function_call_js call_js, napi_threadsafe_function* result) {
+napi_status napi_create_threadsafe_function(napi_env env, napi_value function,
+                                            napi_value /*resource*/, napi_value name,
+                                            std::size_t capacity, std::size_t threads, void* data,
+                                            napi_finalize finalize, void* context,
+                                            napi_threadsafe_function_call_js call_js,
+                                            napi_threadsafe_function* result) {
   const bool callable = given(function) ? to_local(function)->IsFunction() : given(call_js);
   return plain(env, callable && given(name, result) && threads > 0, [&] {
-    const Bridge::Plan plan{to_local(function), to_local(name), capacity, threads, {finalize, data, context}, call_js};
+    const Bridge::Plan plan{to_local(function),        to_local(name), capacity, threads,
+                            {finalize, data, context}, call_js};
     *result = reinterpret_cast<napi_threadsafe_function>(new Bridge(*env, plan));
   });
 }
@@ -265,15 +286,18 @@ napi_status napi_get_threadsafe_function_context(napi_threadsafe_function functi
   return napi_ok;
 }
 
-napi_status napi_call_threadsafe_function(napi_threadsafe_function function, void* data, napi_threadsafe_function_call_mode mode) {
-  return given(function) ? bridge_of(function).call(data, mode == napi_tsfn_blocking) : napi_invalid_arg;
+napi_status napi_call_threadsafe_function(napi_threadsafe_function function, void* data,
+                                          napi_threadsafe_function_call_mode mode) {
+  return given(function) ? bridge_of(function).call(data, mode == napi_tsfn_blocking)
+                         : napi_invalid_arg;
 }
 
 napi_status napi_acquire_threadsafe_function(napi_threadsafe_function function) {
   return given(function) ? bridge_of(function).acquire() : napi_invalid_arg;
 }
 
-napi_status napi_release_threadsafe_function(napi_threadsafe_function function, napi_threadsafe_function_release_mode mode) {
+napi_status napi_release_threadsafe_function(napi_threadsafe_function function,
+                                             napi_threadsafe_function_release_mode mode) {
   return given(function) ? bridge_of(function).release(mode == napi_tsfn_abort) : napi_invalid_arg;
 }
 
@@ -285,9 +309,11 @@ napi_status napi_unref_threadsafe_function(napi_env env, napi_threadsafe_functio
   return plain(env, given(function), [&] { bridge_of(function).set_referenced(false); });
 }
 
-napi_status napi_async_init(napi_env env, napi_value /*resource*/, napi_value name, napi_async_context* result) {
+napi_status napi_async_init(napi_env env, napi_value /*resource*/, napi_value name,
+                            napi_async_context* result) {
   return plain(env, given(name, result), [&] {
-    *result = reinterpret_cast<napi_async_context>(new AsyncContext(env->addons.make_resource(to_local(name))));
+    *result = reinterpret_cast<napi_async_context>(
+        new AsyncContext(env->addons.make_resource(to_local(name))));
   });
 }
 
@@ -299,7 +325,8 @@ napi_status napi_async_destroy(napi_env env, napi_async_context context) {
 }
 
 // An add-on's code always runs within a dispatch, so closing a scope never has to drain.
-napi_status napi_open_callback_scope(napi_env env, napi_value /*resource*/, napi_async_context context, napi_callback_scope* result) {
+napi_status napi_open_callback_scope(napi_env env, napi_value /*resource*/,
+                                     napi_async_context context, napi_callback_scope* result) {
   return plain(env, given(result), [&] {
     auto* scope = new CallbackScope;
     if (given(context)) {
@@ -318,16 +345,20 @@ napi_status napi_close_callback_scope(napi_env env, napi_callback_scope handle) 
     env->callback_scopes--;
     const std::unique_ptr<CallbackScope> scope(reinterpret_cast<CallbackScope*>(handle));
     if (!scope->outer.IsEmpty()) {
-      env->addons.call(Hook::leave_scope, {scope->resource.Get(env->isolate), scope->outer.Get(env->isolate)});
+      env->addons.call(Hook::leave_scope,
+                       {scope->resource.Get(env->isolate), scope->outer.Get(env->isolate)});
     }
     return napi_ok;
   });
 }
 
-napi_status napi_make_callback(napi_env env, napi_async_context context, napi_value receiver, napi_value function, std::size_t count, const napi_value* arguments, napi_value* result) {
+napi_status napi_make_callback(napi_env env, napi_async_context context, napi_value receiver,
+                               napi_value function, std::size_t count, const napi_value* arguments,
+                               napi_value* result) {
   napi_value object = nullptr;
   napi_callback_scope scope = nullptr;
-  if (const auto status = napi_coerce_to_object(env, receiver, &object); status != napi_ok) return status;
+  if (const auto status = napi_coerce_to_object(env, receiver, &object); status != napi_ok)
+    return status;
   napi_open_callback_scope(env, nullptr, context, &scope);
   const napi_status status = napi_call_function(env, object, function, count, arguments, result);
   napi_close_callback_scope(env, scope);
@@ -337,7 +368,9 @@ napi_status napi_make_callback(napi_env env, napi_async_context context, napi_va
 napi_status napi_get_uv_event_loop(napi_env env, uv_loop_s** loop) {
   return plain(env, given(loop), [&] {
     *loop = nullptr;
-    napi_throw_error(env, "ERR_GYRE_UNSUPPORTED_ADDON", "napi_get_uv_event_loop: this add-on needs libuv's event loop, and gyre has a loop of its own");
+    napi_throw_error(env, "ERR_GYRE_UNSUPPORTED_ADDON",
+                     "napi_get_uv_event_loop: this add-on needs libuv's event loop, and gyre has a "
+                     "loop of its own");
     return napi_generic_failure;
   });
 }

@@ -202,13 +202,15 @@ napi_status plain(napi_env env, bool valid, Body body) {
   }
 }
 
-// The frame of one that may run JavaScript or throw, and so is refused while an exception is pending.
+// The frame of one that may run JavaScript or throw, and so is refused while an exception is
+// pending.
 template <class Body>
 napi_status scripted(napi_env env, bool valid, Body body) {
   if (env == nullptr) return napi_invalid_arg;
   if (!env->exception.IsEmpty()) return env->record(napi_pending_exception);
   if (env->addons.runtime.stopping()) {
-    return env->record(env->version >= newest_version ? napi_cannot_run_js : napi_pending_exception);
+    return env->record(env->version >= newest_version ? napi_cannot_run_js
+                                                      : napi_pending_exception);
   }
   const v8::TryCatch attempt(env->isolate);
   const napi_status status = plain(env, valid, body);
@@ -239,12 +241,14 @@ inline napi_status give(v8::Maybe<bool> maybe, bool* result = nullptr) {
   return napi_ok;
 }
 
-inline napi_status test(napi_env env, napi_value value, bool* result, bool (v8::Value::*is)() const) {
+inline napi_status test(napi_env env, napi_value value, bool* result,
+                        bool (v8::Value::*is)() const) {
   return plain(env, given(value, result), [&] { *result = (*to_local(value)->*is)(); });
 }
 
 // `length` may be NAPI_AUTO_LENGTH. Empty past V8's limit.
-v8::MaybeLocal<v8::String> make_text(Env& env, const char* utf8, std::size_t length = NAPI_AUTO_LENGTH,
+v8::MaybeLocal<v8::String> make_text(Env& env, const char* utf8,
+                                     std::size_t length = NAPI_AUTO_LENGTH,
                                      v8::NewStringType type = v8::NewStringType::kInternalized);
 
 }  // namespace gyre::napi

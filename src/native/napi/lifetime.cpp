@@ -21,7 +21,9 @@ void Reference::set_count(std::uint32_t count) {
   if (count > 0) {
     value_.ClearWeak();
   } else if (collectable_) {
-    const auto gone = [](const v8::WeakCallbackInfo<Reference>& info) { info.GetParameter()->collect(); };
+    const auto gone = [](const v8::WeakCallbackInfo<Reference>& info) {
+      info.GetParameter()->collect();
+    };
     value_.SetWeak<Reference>(this, gone, v8::WeakCallbackType::kParameter);
   } else {
     value_.Reset();
@@ -36,7 +38,8 @@ void Reference::enter_object() {
 
 // At the runtime's end this is not needed, since nothing can be unwrapped any more.
 void Reference::leave_object() {
-  if (!std::exchange(in_object_, false) || value_.IsEmpty() || env_.addons.runtime.stopping()) return;
+  if (!std::exchange(in_object_, false) || value_.IsEmpty() || env_.addons.runtime.stopping())
+    return;
   const v8::HandleScope scope(env_.isolate);
   const auto key = env_.addons.wrap_key.Get(env_.isolate);
   std::ignore = value().As<v8::Object>()->DeletePrivate(env_.context(), key);
@@ -103,8 +106,10 @@ Reference& attach(Env& env, Value object, Finalizer finalizer, napi_ref* result)
 // Null if the object wraps nothing.
 Reference* wrapped_by(Env& env, Object object) {
   Value slot;
-  if (!object->GetPrivate(env.context(), env.addons.wrap_key.Get(env.isolate)).ToLocal(&slot)) return nullptr;
-  return slot->IsExternal() ? static_cast<Reference*>(slot.As<v8::External>()->Value(pointer_tag)) : nullptr;
+  if (!object->GetPrivate(env.context(), env.addons.wrap_key.Get(env.isolate)).ToLocal(&slot))
+    return nullptr;
+  return slot->IsExternal() ? static_cast<Reference*>(slot.As<v8::External>()->Value(pointer_tag))
+                            : nullptr;
 }
 
 template <class Body>
@@ -143,7 +148,9 @@ class AsyncCleanupHook final : public Cleanup {
     if (!linked()) addons_.unfinished_cleanups--;
   }
 
-  napi_async_cleanup_hook_handle handle() { return reinterpret_cast<napi_async_cleanup_hook_handle>(this); }
+  napi_async_cleanup_hook_handle handle() {
+    return reinterpret_cast<napi_async_cleanup_hook_handle>(this);
+  }
   void clean_up() override {
     addons_.unfinished_cleanups++;
     hook_(handle(), argument_);
@@ -184,10 +191,12 @@ napi_status napi_escape_handle(napi_env env, napi_escapable_handle_scope scope, 
   });
 }
 
-napi_status napi_create_reference(napi_env env, napi_value value, std::uint32_t count, napi_ref* result) {
+napi_status napi_create_reference(napi_env env, napi_value value, std::uint32_t count,
+                                  napi_ref* result) {
   return plain(env, given(value, result), [&] {
     const Value held = to_local(value);
-    if (env->version < newest_version && !held->IsObject() && !held->IsSymbol()) return napi_invalid_arg;
+    if (env->version < newest_version && !held->IsObject() && !held->IsSymbol())
+      return napi_invalid_arg;
     *result = reinterpret_cast<napi_ref>(new Reference(*env, held, count, Reference::Owner::addon));
     return napi_ok;
   });
@@ -229,7 +238,8 @@ napi_status napi_add_finalizer(napi_env env, napi_value object, void* data, napi
 }
 
 napi_status node_api_post_finalizer(napi_env env, napi_finalize finalize, void* data, void* hint) {
-  return plain(env, given(finalize), [&] { attach(*env, {}, {finalize, data, hint}, nullptr).collect(); });
+  return plain(env, given(finalize),
+               [&] { attach(*env, {}, {finalize, data, hint}, nullptr).collect(); });
 }
 
 napi_status napi_create_external(napi_env env, void* data, napi_finalize finalize, void* hint,
@@ -246,10 +256,11 @@ napi_status napi_get_value_external(napi_env env, napi_value value, void** resul
                [&] { *result = to_local(value).As<v8::External>()->Value(pointer_tag); });
 }
 
-napi_status napi_wrap(napi_env env, napi_value value, void* data, napi_finalize finalize, void* hint,
-                      napi_ref* result) {
+napi_status napi_wrap(napi_env env, napi_value value, void* data, napi_finalize finalize,
+                      void* hint, napi_ref* result) {
   // A reference that the add-on owns can be deleted only by its finalizer.
-  const bool valid = given(value) && to_local(value)->IsObject() && (!given(result) || given(finalize));
+  const bool valid =
+      given(value) && to_local(value)->IsObject() && (!given(result) || given(finalize));
   return scripted(env, valid, [&] {
     const Object object = to_local(value).As<v8::Object>();
     if (wrapped_by(*env, object) != nullptr) return napi_invalid_arg;
@@ -259,7 +270,8 @@ napi_status napi_wrap(napi_env env, napi_value value, void* data, napi_finalize 
 }
 
 napi_status napi_unwrap(napi_env env, napi_value object, void** result) {
-  return on_wrapped(env, object, given(result), [&](Reference& wrapped) { *result = wrapped.data(); });
+  return on_wrapped(env, object, given(result),
+                    [&](Reference& wrapped) { *result = wrapped.data(); });
 }
 
 napi_status napi_remove_wrap(napi_env env, napi_value object, void** result) {
@@ -283,7 +295,8 @@ napi_status napi_adjust_external_memory(napi_env env, std::int64_t change, std::
 }
 
 napi_status napi_add_env_cleanup_hook(napi_env env, napi_cleanup_hook hook, void* argument) {
-  return plain(env, given(hook), [&] { env->addons.cleanups.push_front(*new CleanupHook(hook, argument)); });
+  return plain(env, given(hook),
+               [&] { env->addons.cleanups.push_front(*new CleanupHook(hook, argument)); });
 }
 
 napi_status napi_remove_env_cleanup_hook(napi_env env, napi_cleanup_hook hook, void* argument) {

@@ -24,7 +24,8 @@ struct FirstLoad {
 // It is never closed, since its threads and finalizers may outlast any runtime.
 struct AddonLibrary final : js::Native, FirstLoad {
   static constexpr js::NativeType type{"AddonLibrary"};
-  AddonLibrary(js::Runtime& runtime, const FirstLoad& load) : Native(runtime, type), FirstLoad(load) {}
+  AddonLibrary(js::Runtime& runtime, const FirstLoad& load)
+      : Native(runtime, type), FirstLoad(load) {}
 
   int version = usual_version;
 };
@@ -43,7 +44,8 @@ std::unexpected<js::Failure> load_failure(std::string message) {
   return std::unexpected(js::Failure{"ERR_DLOPEN_FAILED", std::move(message)});
 }
 
-js::Outcome<std::unique_ptr<AddonLibrary>> open_library(js::Runtime& runtime, const std::string& path, int flags) {
+js::Outcome<std::unique_ptr<AddonLibrary>> open_library(js::Runtime& runtime,
+                                                        const std::string& path, int flags) {
   static std::mutex mutex;
   static std::map<void*, FirstLoad> loads;
   const std::scoped_lock lock(mutex);
@@ -52,14 +54,17 @@ js::Outcome<std::unique_ptr<AddonLibrary>> open_library(js::Runtime& runtime, co
   void* handle = dlopen(path.c_str(), flags);
   if (handle == nullptr) return load_failure(dlerror());
   std::vector<std::string> added = loaded_libraries();
-  std::erase_if(added, [&](const auto& name) { return name == path || std::ranges::contains(before, name); });
+  std::erase_if(
+      added, [&](const auto& name) { return name == path || std::ranges::contains(before, name); });
   const auto [load, _] = loads.try_emplace(handle, just_registered, std::move(added));
 
   auto library = std::make_unique<AddonLibrary>(runtime, load->second);
   if (library->start == nullptr) {
-    library->start = reinterpret_cast<napi_addon_register_func>(dlsym(handle, "napi_register_module_v1"));
+    library->start =
+        reinterpret_cast<napi_addon_register_func>(dlsym(handle, "napi_register_module_v1"));
   }
-  if (library->start == nullptr) return load_failure("Module did not self-register: '" + path + "'.");
+  if (library->start == nullptr)
+    return load_failure("Module did not self-register: '" + path + "'.");
   if (void* version_of = dlsym(handle, "node_api_module_get_api_version_v1")) {
     library->version = reinterpret_cast<node_api_addon_get_api_version_func>(version_of)();
   }
@@ -103,7 +108,9 @@ napi_status napi_get_version(napi_env env, std::uint32_t* result) {
 napi_status napi_get_node_version(napi_env env, const napi_node_version** result) {
   static const napi_node_version version = [] {
     char* rest = nullptr;
-    const auto part = [&rest](const char* text) { return static_cast<std::uint32_t>(std::strtoul(text, &rest, 10)); };
+    const auto part = [&rest](const char* text) {
+      return static_cast<std::uint32_t>(std::strtoul(text, &rest, 10));
+    };
     return napi_node_version{part(GYRE_NODE_VERSION), part(rest + 1), part(rest + 1), "node"};
   }();
   return plain(env, given(result), [&] { *result = &version; });

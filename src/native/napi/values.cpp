@@ -69,22 +69,26 @@ napi_status read_bigint(napi_env env, napi_value value, bool valid, Read read) {
 enum class Charset : std::uint8_t { latin1, utf8, utf16 };
 
 template <Charset charset, class Unit>
-v8::MaybeLocal<v8::String> decode(v8::Isolate* isolate, const Unit* text, std::size_t length, NewStringType type) {
+v8::MaybeLocal<v8::String> decode(v8::Isolate* isolate, const Unit* text, std::size_t length,
+                                  NewStringType type) {
   if (length == NAPI_AUTO_LENGTH) length = std::char_traits<Unit>::length(text);
   if (length > INT_MAX) return {};
   const auto count = static_cast<int>(length);
   if constexpr (charset == Charset::latin1) {
-    return v8::String::NewFromOneByte(isolate, reinterpret_cast<const std::uint8_t*>(text), type, count);
+    return v8::String::NewFromOneByte(isolate, reinterpret_cast<const std::uint8_t*>(text), type,
+                                      count);
   } else if constexpr (charset == Charset::utf8) {
     return v8::String::NewFromUtf8(isolate, text, type, count);
   } else {
-    return v8::String::NewFromTwoByte(isolate, reinterpret_cast<const std::uint16_t*>(text), type, count);
+    return v8::String::NewFromTwoByte(isolate, reinterpret_cast<const std::uint16_t*>(text), type,
+                                      count);
   }
 }
 
 template <Charset charset, NewStringType type = NewStringType::kNormal, class Unit>
 napi_status create_string(napi_env env, const Unit* text, std::size_t length, napi_value* result) {
-  const bool valid = given(result) && (given(text) || length == 0) && (length <= INT_MAX || length == NAPI_AUTO_LENGTH);
+  const bool valid = given(result) && (given(text) || length == 0) &&
+                     (length <= INT_MAX || length == NAPI_AUTO_LENGTH);
   return plain(env, valid, [&] {
     return give(decode<charset>(env->isolate, text, length, type), result, napi_generic_failure);
   });
@@ -103,7 +107,8 @@ napi_status copy_string(napi_env env, Unit* text, std::size_t length, Finalizer 
 
 // Without a buffer it measures. Otherwise it writes as much as fits before a terminator.
 template <Charset charset, class Unit>
-napi_status read_string(napi_env env, napi_value value, Unit* buffer, std::size_t size, std::size_t* result) {
+napi_status read_string(napi_env env, napi_value value, Unit* buffer, std::size_t size,
+                        std::size_t* result) {
   return plain(env, given(value), [&] {
     if (!to_local(value)->IsString()) return napi_string_expected;
     if (!given(buffer) && !given(result)) return napi_invalid_arg;
@@ -118,7 +123,8 @@ napi_status read_string(napi_env env, napi_value value, Unit* buffer, std::size_
       if constexpr (charset == Charset::latin1) {
         text->WriteOneByteV2(env->isolate, 0, count, reinterpret_cast<std::uint8_t*>(buffer));
       } else if constexpr (charset == Charset::utf8) {
-        count = text->WriteUtf8V2(env->isolate, buffer, size - 1, v8::String::WriteFlags::kReplaceInvalidUtf8);
+        count = text->WriteUtf8V2(env->isolate, buffer, size - 1,
+                                  v8::String::WriteFlags::kReplaceInvalidUtf8);
       } else {
         text->WriteV2(env->isolate, 0, count, reinterpret_cast<std::uint16_t*>(buffer));
       }
@@ -138,7 +144,8 @@ napi_status coerce(napi_env env, napi_value value, napi_value* result, napi_stat
 
 using ErrorClass = Value (*)(v8::Local<v8::String>, Value);
 
-napi_status create_error(napi_env env, ErrorClass make, napi_value code, napi_value message, napi_value* result) {
+napi_status create_error(napi_env env, ErrorClass make, napi_value code, napi_value message,
+                         napi_value* result) {
   return plain(env, given(message, result), [&] {
     if (!to_local(message)->IsString()) return napi_string_expected;
     if (given(code) && !to_local(code)->IsString()) return napi_string_expected;
@@ -151,10 +158,12 @@ napi_status create_error(napi_env env, ErrorClass make, napi_value code, napi_va
 napi_status throw_error(napi_env env, ErrorClass make, const char* code, const char* message) {
   return scripted(env, given(message), [&] {
     const auto text = [&](const char* utf8) {
-      return to_napi(make_text(*env, utf8, NAPI_AUTO_LENGTH, NewStringType::kNormal).FromMaybe(Value()));
+      return to_napi(
+          make_text(*env, utf8, NAPI_AUTO_LENGTH, NewStringType::kNormal).FromMaybe(Value()));
     };
     napi_value error = nullptr;
-    const napi_status status = create_error(env, make, given(code) ? text(code) : nullptr, text(message), &error);
+    const napi_status status =
+        create_error(env, make, given(code) ? text(code) : nullptr, text(message), &error);
     if (status == napi_ok) env->exception.Reset(env->isolate, to_local(error));
     return status;
   });
@@ -164,13 +173,15 @@ template <auto settle>
 napi_status settle_deferred(napi_env env, napi_deferred deferred, napi_value value) {
   return scripted(env, given(deferred, value), [&] {
     const std::unique_ptr<Reference> held(reinterpret_cast<Reference*>(deferred));
-    return give((*held->value().As<v8::Promise::Resolver>()->*settle)(env->context(), to_local(value)));
+    return give(
+        (*held->value().As<v8::Promise::Resolver>()->*settle)(env->context(), to_local(value)));
   });
 }
 
 }  // namespace
 
-v8::MaybeLocal<v8::String> make_text(Env& env, const char* utf8, std::size_t length, NewStringType type) {
+v8::MaybeLocal<v8::String> make_text(Env& env, const char* utf8, std::size_t length,
+                                     NewStringType type) {
   return decode<Charset::utf8>(env.isolate, utf8, length, type);
 }
 
@@ -216,41 +227,53 @@ napi_status napi_create_bigint_uint64(napi_env env, std::uint64_t value, napi_va
   return create(env, result, [&] { return v8::BigInt::NewFromUnsigned(env->isolate, value); });
 }
 
-napi_status napi_create_bigint_words(napi_env env, int sign, std::size_t count, const std::uint64_t* words, napi_value* result) {
+napi_status napi_create_bigint_words(napi_env env, int sign, std::size_t count,
+                                     const std::uint64_t* words, napi_value* result) {
   return scripted(env, given(words, result) && count <= INT_MAX, [&] {
-    return give(v8::BigInt::NewFromWords(env->context(), sign, static_cast<int>(count), words), result);
+    return give(v8::BigInt::NewFromWords(env->context(), sign, static_cast<int>(count), words),
+                result);
   });
 }
 
-napi_status napi_create_string_latin1(napi_env env, const char* text, std::size_t length, napi_value* result) {
+napi_status napi_create_string_latin1(napi_env env, const char* text, std::size_t length,
+                                      napi_value* result) {
   return create_string<Charset::latin1>(env, text, length, result);
 }
 
-napi_status napi_create_string_utf8(napi_env env, const char* text, std::size_t length, napi_value* result) {
+napi_status napi_create_string_utf8(napi_env env, const char* text, std::size_t length,
+                                    napi_value* result) {
   return create_string<Charset::utf8>(env, text, length, result);
 }
 
-napi_status napi_create_string_utf16(napi_env env, const char16_t* text, std::size_t length, napi_value* result) {
+napi_status napi_create_string_utf16(napi_env env, const char16_t* text, std::size_t length,
+                                     napi_value* result) {
   return create_string<Charset::utf16>(env, text, length, result);
 }
 
-napi_status node_api_create_property_key_latin1(napi_env env, const char* text, std::size_t length, napi_value* result) {
+napi_status node_api_create_property_key_latin1(napi_env env, const char* text, std::size_t length,
+                                                napi_value* result) {
   return create_string<Charset::latin1, NewStringType::kInternalized>(env, text, length, result);
 }
 
-napi_status node_api_create_property_key_utf8(napi_env env, const char* text, std::size_t length, napi_value* result) {
+napi_status node_api_create_property_key_utf8(napi_env env, const char* text, std::size_t length,
+                                              napi_value* result) {
   return create_string<Charset::utf8, NewStringType::kInternalized>(env, text, length, result);
 }
 
-napi_status node_api_create_property_key_utf16(napi_env env, const char16_t* text, std::size_t length, napi_value* result) {
+napi_status node_api_create_property_key_utf16(napi_env env, const char16_t* text,
+                                               std::size_t length, napi_value* result) {
   return create_string<Charset::utf16, NewStringType::kInternalized>(env, text, length, result);
 }
 
-napi_status node_api_create_external_string_latin1(napi_env env, char* text, std::size_t length, napi_finalize finalize, void* hint, napi_value* result, bool* copied) {
+napi_status node_api_create_external_string_latin1(napi_env env, char* text, std::size_t length,
+                                                   napi_finalize finalize, void* hint,
+                                                   napi_value* result, bool* copied) {
   return copy_string<Charset::latin1>(env, text, length, {finalize, text, hint}, result, copied);
 }
 
-napi_status node_api_create_external_string_utf16(napi_env env, char16_t* text, std::size_t length, napi_finalize finalize, void* hint, napi_value* result, bool* copied) {
+napi_status node_api_create_external_string_utf16(napi_env env, char16_t* text, std::size_t length,
+                                                  napi_finalize finalize, void* hint,
+                                                  napi_value* result, bool* copied) {
   return copy_string<Charset::utf16>(env, text, length, {finalize, text, hint}, result, copied);
 }
 
@@ -261,7 +284,8 @@ napi_status napi_create_symbol(napi_env env, napi_value description, napi_value*
   });
 }
 
-napi_status node_api_symbol_for(napi_env env, const char* text, std::size_t length, napi_value* result) {
+napi_status node_api_symbol_for(napi_env env, const char* text, std::size_t length,
+                                napi_value* result) {
   const napi_status status = napi_create_string_utf8(env, text, length, result);
   if (status != napi_ok) return status;
   return give(v8::Symbol::For(env->isolate, to_local(*result).As<v8::String>()), result);
@@ -288,11 +312,13 @@ napi_status napi_get_value_double(napi_env env, napi_value value, double* result
 }
 
 napi_status napi_get_value_int32(napi_env env, napi_value value, std::int32_t* result) {
-  return read_number(env, value, result, [&](auto number) { return number->Int32Value(env->context()).FromJust(); });
+  return read_number(env, value, result,
+                     [&](auto number) { return number->Int32Value(env->context()).FromJust(); });
 }
 
 napi_status napi_get_value_uint32(napi_env env, napi_value value, std::uint32_t* result) {
-  return read_number(env, value, result, [&](auto number) { return number->Uint32Value(env->context()).FromJust(); });
+  return read_number(env, value, result,
+                     [&](auto number) { return number->Uint32Value(env->context()).FromJust(); });
 }
 
 napi_status napi_get_value_int64(napi_env env, napi_value value, std::int64_t* result) {
@@ -302,19 +328,25 @@ napi_status napi_get_value_int64(napi_env env, napi_value value, std::int64_t* r
 }
 
 napi_status napi_get_value_bool(napi_env env, napi_value value, bool* result) {
-  return read_as<v8::Boolean>(env, value, given(result), &v8::Value::IsBoolean, napi_boolean_expected,
+  return read_as<v8::Boolean>(env, value, given(result), &v8::Value::IsBoolean,
+                              napi_boolean_expected,
                               [&](auto boolean) { *result = boolean->Value(); });
 }
 
-napi_status napi_get_value_bigint_int64(napi_env env, napi_value value, std::int64_t* result, bool* lossless) {
-  return read_bigint(env, value, given(result, lossless), [&](auto big) { *result = big->Int64Value(lossless); });
+napi_status napi_get_value_bigint_int64(napi_env env, napi_value value, std::int64_t* result,
+                                        bool* lossless) {
+  return read_bigint(env, value, given(result, lossless),
+                     [&](auto big) { *result = big->Int64Value(lossless); });
 }
 
-napi_status napi_get_value_bigint_uint64(napi_env env, napi_value value, std::uint64_t* result, bool* lossless) {
-  return read_bigint(env, value, given(result, lossless), [&](auto big) { *result = big->Uint64Value(lossless); });
+napi_status napi_get_value_bigint_uint64(napi_env env, napi_value value, std::uint64_t* result,
+                                         bool* lossless) {
+  return read_bigint(env, value, given(result, lossless),
+                     [&](auto big) { *result = big->Uint64Value(lossless); });
 }
 
-napi_status napi_get_value_bigint_words(napi_env env, napi_value value, int* sign, std::size_t* count, std::uint64_t* words) {
+napi_status napi_get_value_bigint_words(napi_env env, napi_value value, int* sign,
+                                        std::size_t* count, std::uint64_t* words) {
   return read_bigint(env, value, given(count) && given(sign) == given(words), [&](auto big) {
     auto room = static_cast<int>(std::min<std::size_t>(given(words) ? *count : 0, INT_MAX));
     if (given(words)) big->ToWordsArray(sign, &room, words);
@@ -322,20 +354,24 @@ napi_status napi_get_value_bigint_words(napi_env env, napi_value value, int* sig
   });
 }
 
-napi_status napi_get_value_string_latin1(napi_env env, napi_value value, char* buffer, std::size_t size, std::size_t* result) {
+napi_status napi_get_value_string_latin1(napi_env env, napi_value value, char* buffer,
+                                         std::size_t size, std::size_t* result) {
   return read_string<Charset::latin1>(env, value, buffer, size, result);
 }
 
-napi_status napi_get_value_string_utf8(napi_env env, napi_value value, char* buffer, std::size_t size, std::size_t* result) {
+napi_status napi_get_value_string_utf8(napi_env env, napi_value value, char* buffer,
+                                       std::size_t size, std::size_t* result) {
   return read_string<Charset::utf8>(env, value, buffer, size, result);
 }
 
-napi_status napi_get_value_string_utf16(napi_env env, napi_value value, char16_t* buffer, std::size_t size, std::size_t* result) {
+napi_status napi_get_value_string_utf16(napi_env env, napi_value value, char16_t* buffer,
+                                        std::size_t size, std::size_t* result) {
   return read_string<Charset::utf16>(env, value, buffer, size, result);
 }
 
 napi_status napi_coerce_to_bool(napi_env env, napi_value value, napi_value* result) {
-  return scripted(env, given(value, result), [&] { return give(to_local(value)->ToBoolean(env->isolate), result); });
+  return scripted(env, given(value, result),
+                  [&] { return give(to_local(value)->ToBoolean(env->isolate), result); });
 }
 
 napi_status napi_coerce_to_number(napi_env env, napi_value value, napi_value* result) {
@@ -351,11 +387,13 @@ napi_status napi_coerce_to_string(napi_env env, napi_value value, napi_value* re
 }
 
 napi_status napi_strict_equals(napi_env env, napi_value a, napi_value b, bool* result) {
-  return scripted(env, given(a, b, result), [&] { *result = to_local(a)->StrictEquals(to_local(b)); });
+  return scripted(env, given(a, b, result),
+                  [&] { *result = to_local(a)->StrictEquals(to_local(b)); });
 }
 
 napi_status napi_create_date(napi_env env, double time, napi_value* result) {
-  return scripted(env, given(result), [&] { return give(v8::Date::New(env->context(), time), result); });
+  return scripted(env, given(result),
+                  [&] { return give(v8::Date::New(env->context(), time), result); });
 }
 
 napi_status napi_is_date(napi_env env, napi_value value, bool* result) {
@@ -370,8 +408,10 @@ napi_status napi_get_date_value(napi_env env, napi_value value, double* result) 
 napi_status napi_create_promise(napi_env env, napi_deferred* deferred, napi_value* promise) {
   return scripted(env, given(deferred, promise), [&] {
     v8::Local<v8::Promise::Resolver> resolver;
-    if (!v8::Promise::Resolver::New(env->context()).ToLocal(&resolver)) return napi_pending_exception;
-    *deferred = reinterpret_cast<napi_deferred>(new Reference(*env, resolver, 1, Reference::Owner::addon));
+    if (!v8::Promise::Resolver::New(env->context()).ToLocal(&resolver))
+      return napi_pending_exception;
+    *deferred =
+        reinterpret_cast<napi_deferred>(new Reference(*env, resolver, 1, Reference::Owner::addon));
     return give(resolver->GetPromise(), promise);
   });
 }
@@ -399,19 +439,23 @@ napi_status napi_run_script(napi_env env, napi_value source, napi_value* result)
   });
 }
 
-napi_status napi_create_error(napi_env env, napi_value code, napi_value message, napi_value* result) {
+napi_status napi_create_error(napi_env env, napi_value code, napi_value message,
+                              napi_value* result) {
   return create_error(env, v8::Exception::Error, code, message, result);
 }
 
-napi_status napi_create_type_error(napi_env env, napi_value code, napi_value message, napi_value* result) {
+napi_status napi_create_type_error(napi_env env, napi_value code, napi_value message,
+                                   napi_value* result) {
   return create_error(env, v8::Exception::TypeError, code, message, result);
 }
 
-napi_status napi_create_range_error(napi_env env, napi_value code, napi_value message, napi_value* result) {
+napi_status napi_create_range_error(napi_env env, napi_value code, napi_value message,
+                                    napi_value* result) {
   return create_error(env, v8::Exception::RangeError, code, message, result);
 }
 
-napi_status node_api_create_syntax_error(napi_env env, napi_value code, napi_value message, napi_value* result) {
+napi_status node_api_create_syntax_error(napi_env env, napi_value code, napi_value message,
+                                         napi_value* result) {
   return create_error(env, v8::Exception::SyntaxError, code, message, result);
 }
 
@@ -466,12 +510,14 @@ napi_status napi_fatal_exception(napi_env env, napi_value error) {
   });
 }
 
-void napi_fatal_error(const char* place, std::size_t place_length, const char* message, std::size_t message_length) {
+void napi_fatal_error(const char* place, std::size_t place_length, const char* message,
+                      std::size_t message_length) {
   const auto text = [](const char* start, std::size_t length) {
     if (start == nullptr) return std::string();
     return length == NAPI_AUTO_LENGTH ? std::string(start) : std::string(start, length);
   };
-  std::fprintf(stderr, "FATAL ERROR: %s %s\n", text(place, place_length).c_str(), text(message, message_length).c_str());
+  std::fprintf(stderr, "FATAL ERROR: %s %s\n", text(place, place_length).c_str(),
+               text(message, message_length).c_str());
   std::abort();
 }
 

@@ -1,7 +1,7 @@
 // gyre:native/spawn: child processes, with and without waiting for them.
 #include "engine/module.hpp"
-#include "gyre/process.hpp"
 #include "gyre/loop.hpp"
+#include "gyre/process.hpp"
 #include "native/spawn/run.hpp"
 #include "native/stream/socket_stream.hpp"
 

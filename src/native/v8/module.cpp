@@ -156,7 +156,9 @@ class HeapDiary final : public js::Native {
   }
 
  private:
-  Reading read() { return {probes::heap_statistics(runtime()), probes::space_statistics(runtime())}; }
+  Reading read() {
+    return {probes::heap_statistics(runtime()), probes::space_statistics(runtime())};
+  }
 
   static void before(v8::Isolate*, v8::GCType /*kind*/, v8::GCCallbackFlags, void* data) {
     auto& self = *static_cast<HeapDiary*>(data);
@@ -166,7 +168,8 @@ class HeapDiary final : public js::Native {
 
   static void after(v8::Isolate*, v8::GCType kind, v8::GCCallbackFlags, void* data) {
     auto& self = *static_cast<HeapDiary*>(data);
-    const std::chrono::duration<double, std::micro> cost = self.runtime().loop().now() - self.began_;
+    const std::chrono::duration<double, std::micro> cost =
+        self.runtime().loop().now() - self.began_;
     self.entries_.push_back({kind, cost.count(), self.before_, self.read()});
   }
 

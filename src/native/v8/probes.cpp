@@ -34,11 +34,11 @@ void describe_node(v8::Isolate* isolate, const v8::AllocationProfile::Node& node
                    std::string& json) {
   std::size_t size = 0;
   for (const auto& allocation : node.allocations) size += allocation.size * allocation.count;
-  json += std::format(R"({{"selfSize":{},"id":{},"callFrame":{{"scriptId":{},"lineNumber":{},)"
-                      R"("columnNumber":{},"functionName":{},"url":{}}},"children":[)",
-                      size, node.node_id, node.script_id, node.line_number - 1,
-                      node.column_number - 1, quoted(isolate, node.name),
-                      quoted(isolate, node.script_name));
+  json +=
+      std::format(R"({{"selfSize":{},"id":{},"callFrame":{{"scriptId":{},"lineNumber":{},)"
+                  R"("columnNumber":{},"functionName":{},"url":{}}},"children":[)",
+                  size, node.node_id, node.script_id, node.line_number - 1, node.column_number - 1,
+                  quoted(isolate, node.name), quoted(isolate, node.script_name));
   for (const auto* child : node.children) {
     if (json.back() != '[') json += ',';
     describe_node(isolate, *child, json);
@@ -145,7 +145,8 @@ js::Outcome<void> Profilers::start_heap(std::uint32_t interval_bytes, int depth,
     return refusal("ERR_HEAP_PROFILE_HAVE_BEEN_STARTED", "Heap profile has been started");
   }
   runtime_.isolate()->GetHeapProfiler()->StartSamplingHeapProfiler(
-      interval_bytes, std::min(depth, deepest), static_cast<v8::HeapProfiler::SamplingFlags>(flags));
+      interval_bytes, std::min(depth, deepest),
+      static_cast<v8::HeapProfiler::SamplingFlags>(flags));
   return {};
 }
 

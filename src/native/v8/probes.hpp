@@ -1,5 +1,5 @@
-// Measurements of one runtime's heap and code. None runs JavaScript or returns a JavaScript value, so
-// a worker can take them in an interrupt, for its parent.
+// Measurements of one runtime's heap and code. None runs JavaScript or returns a JavaScript value,
+// so a worker can take them in an interrupt, for its parent.
 #pragma once
 
 #include <v8-profiler.h>

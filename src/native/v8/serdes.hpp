@@ -15,8 +15,8 @@ inline js::Value ask(js::Native& asker, const char* method, js::Value argument) 
   js::Value function = js::property_of(runtime, asker.owner(), method);
   if (function.IsEmpty()) return {};
   if (!function->IsFunction()) {
-    return js::raise(runtime.isolate(),
-                     {nullptr, std::string(method) + " is not a function", js::Failure::Kind::type});
+    return js::raise(runtime.isolate(), {nullptr, std::string(method) + " is not a function",
+                                         js::Failure::Kind::type});
   }
   return function.As<v8::Function>()
       ->Call(runtime.isolate(), runtime.context(), asker.owner(), 1, &argument)
@@ -30,7 +30,9 @@ class Serializer final : public js::Native, v8::ValueSerializer::Delegate {
       : Native(runtime, type), engine_(runtime.isolate(), this) {}
 
   void write_header() { engine_.WriteHeader(); }
-  void write_value(js::Value value) { std::ignore = engine_.WriteValue(runtime().context(), value); }
+  void write_value(js::Value value) {
+    std::ignore = engine_.WriteValue(runtime().context(), value);
+  }
   void write_uint32(std::uint32_t value) { engine_.WriteUint32(value); }
   void write_uint64(std::uint32_t high, std::uint32_t low) {
     engine_.WriteUint64((std::uint64_t{high} << 32U) | low);

@@ -135,12 +135,13 @@ class Worker final : public js::Native {
     heap.set_max_old_generation_size_in_bytes(bytes(limits.old));
     heap.set_code_range_size_in_bytes(bytes(limits.code));
     LoopOptions loop;
-    if (runtime().loop().backend_name() == std::string_view("epoll")) loop.backend = BackendKind::epoll;
+    if (runtime().loop().backend_name() == std::string_view("epoll"))
+      loop.backend = BackendKind::epoll;
 
     auto thread = std::make_shared<WorkerThread>(
         WorkerPlan{runtime().engine(), std::move(launch_), id_, options_.name, loop, heap,
                    bytes(limits.stack), control.replica(),
- runtime().state<Environment>().own_set()},
+                   runtime().state<Environment>().own_set()},
         *news_);
     if (auto started = thread->start(); !started) {
       return std::unexpected(

@@ -1,5 +1,5 @@
-// A worker's thread, which makes, runs and destroys a loop and a runtime, and what its parent may do
-// to it meanwhile.
+// A worker's thread, which makes, runs and destroys a loop and a runtime, and what its parent may
+// do to it meanwhile.
 #pragma once
 
 #include <condition_variable>
@@ -19,7 +19,7 @@ struct WorkerPlan {
   LoopOptions loop;
   v8::ResourceConstraints heap;
   std::size_t stack_size;
-  js::Replica control_port;  // Its first message says what to run.
+  js::Replica control_port;       // Its first message says what to run.
   Environment::OwnSet variables;  // The parent's, which it shares unless told otherwise.
 };
 

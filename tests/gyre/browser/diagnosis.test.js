@@ -15,7 +15,13 @@ scheduler.postTask(function layOut() {
 });`;
 
 function diagnose(at, ...words) {
-  const { status, stdout, stderr } = run(['doctor', '--json', at('report.json'), ...IN_BROWSER, ...words]);
+  const { status, stdout, stderr } = run([
+    'doctor',
+    '--json',
+    at('report.json'),
+    ...IN_BROWSER,
+    ...words,
+  ]);
   assert.equal(status, 0, stderr);
   return { text: stdout + stderr, report: JSON.parse(fs.readFileSync(at('report.json'), 'utf8')) };
 }
@@ -27,7 +33,10 @@ test('the doctor names the promise chain that starved an animation', (t) => {
   const chain = heldBackBy.find(({ kind }) => kind === 'microtask');
   assert.deepEqual([chain.stack[0].function, chain.stack[0].line], ['workInPieces', 21]);
   assert.match(text, /\d+ frames at [\d.]+ a second, and \d+ dropped/);
-  assert.match(text, /a promise chain at workInPieces \(examples\/browser\/starved-animation.js:21\)/);
+  assert.match(
+    text,
+    /a promise chain at workInPieces \(examples\/browser\/starved-animation.js:21\)/,
+  );
 });
 
 test('the doctor, explain and a trace name the task that a frame and a click waited for', (t) => {
@@ -39,10 +48,19 @@ test('the doctor, explain and a trace name the task that a frame and a click wai
     assert.deepEqual([heldBackBy[0].kind, heldBackBy[0].stack[0].function], ['task', 'layOut']);
   }
 
-  const { stdout, stderr } = run(['explain', '--trace', at('trace.json'), ...IN_BROWSER, ...program]);
+  const { stdout, stderr } = run([
+    'explain',
+    '--trace',
+    at('trace.json'),
+    ...IN_BROWSER,
+    ...program,
+  ]);
   const marks = JSON.stringify(JSON.parse(fs.readFileSync(at('trace.json'), 'utf8')));
   for (const text of [stdout + stderr, marks]) {
-    assert.match(text, /a frame begins [\d.]+ m?s late: \d+ dropped behind the posted task at layOut/);
+    assert.match(
+      text,
+      /a frame begins [\d.]+ m?s late: \d+ dropped behind the posted task at layOut/,
+    );
     assert.match(text, /the click event has waited [\d.]+ m?s behind the posted task at layOut/);
     assert.match(text, /1 frame at [\d.]+ a second/);
   }

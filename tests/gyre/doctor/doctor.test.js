@@ -61,7 +61,10 @@ serve();`;
     assert.deepEqual(await run.closed, [null, 'SIGINT']);
     const { holders, endedBy } = run.json('report.json');
     const found = holders.map(({ type, count, stack }) => [type, count, stack[0].function]);
-    assert.deepEqual(found, [['TCPServerWrap', 1, 'serve'], ['Timeout', 3, 'ready']]);
+    assert.deepEqual(found, [
+      ['TCPServerWrap', 1, 'serve'],
+      ['Timeout', 3, 'ready'],
+    ]);
     assert.equal(endedBy, 'SIGINT');
   });
 
@@ -110,7 +113,10 @@ new Worker('./ended.js').on('exit', () => {
       'stuck.js': `setTimeout(function second() {
   require('node:worker_threads').parentPort.postMessage(0); ${hold(Infinity)}; })`,
     });
-    assert.deepEqual(report.threads.map(({ name }) => name), ['main', 'worker 1', 'worker 2']);
+    assert.deepEqual(
+      report.threads.map(({ name }) => name),
+      ['main', 'worker 1', 'worker 2'],
+    );
     assert.equal(findingIn(report, 'first').thread, 'worker 1');
     assert.equal(findingIn(report, 'second').thread, 'worker 2');
   });

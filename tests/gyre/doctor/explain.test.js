@@ -6,7 +6,11 @@ const { complete, launch } = require('../../support/doctor.js');
 async function timelineOf(t, source, flags = []) {
   const run = await complete(t, { 'main.js': source }, ['explain', ...flags, 'main.js']);
   assert.equal(run.status, 0, run.stderr);
-  const lines = run.stdout.replace(/[\d.]+ m?s\b/g, 'T').replace(/ +/g, ' ').trimEnd().split('\n');
+  const lines = run.stdout
+    .replace(/[\d.]+ m?s\b/g, 'T')
+    .replace(/ +/g, ' ')
+    .trimEnd()
+    .split('\n');
   return lines.map((line) => line.replace(/^ ?(T )?/, ''));
 }
 
@@ -56,13 +60,20 @@ test('gyre explain folds repeats, counts them all, and drops no output', async (
 })();`;
   const timeline = await timelineOf(t, source);
   assert.ok(timeline.length < 40);
-  assert.deepEqual(timeline.filter((line) => line[0] === '>'), ['> 500', '> 1000', '> 1500', '> 2000']);
+  assert.deepEqual(
+    timeline.filter((line) => line[0] === '>'),
+    ['> 500', '> 1000', '> 1500', '> 2000'],
+  );
   assert.equal(timeline.filter((line) => line.startsWith('check immediate turn')).length, 10);
   assert.ok(timeline.includes('1990 × immediate turn, scheduled at main.js:4'));
 });
 
 test('gyre explain shows a sleep as it begins, and ends at Ctrl-C', async (t) => {
-  const run = launch(t, {}, ['explain', '-e', "require('net').createServer().listen(0, '127.0.0.1')"]);
+  const run = launch(t, {}, [
+    'explain',
+    '-e',
+    "require('net').createServer().listen(0, '127.0.0.1')",
+  ]);
   await run.until('stdout', /sleeps, waiting for 1 server/);
   run.child.kill('SIGINT');
   assert.deepEqual(await run.closed, [null, 'SIGINT']);

@@ -40,9 +40,13 @@ function work() {
   const spans = events.filter(({ ph }) => ph === 'X');
   const span = (name) => spans.find((each) => each.name === name);
   const trackOf = ({ tid }) => events.find((each) => each.ph === 'M' && each.tid === tid).args.name;
-  const innermost = (end) => spans.filter((each) => covers(each, end)).sort((a, b) => a.dur - b.dur)[0];
+  const innermost = (end) =>
+    spans.filter((each) => covers(each, end)).sort((a, b) => a.dur - b.dur)[0];
   const arrows = Array.from(
-    Map.groupBy(events.filter(({ cat }) => cat === 'flow'), ({ id }) => id).values(),
+    Map.groupBy(
+      events.filter(({ cat }) => cat === 'flow'),
+      ({ id }) => id,
+    ).values(),
     (ends) => ends.map((end) => innermost(end)?.name).join(' > '),
   );
   assertNested(spans);

@@ -133,7 +133,10 @@ setTimeout(() => { console.log('here'); require('node:fs').readSync(0, Buffer.al
 function hash() { require('node:crypto').pbkdf2('', '', 1e9, 8, 'sha256', () => {}); }
 for (let i = 0; i < 4; i++) hash();`;
     const run = launch(t, {}, ['--stall-ms', '200', '-e', source]);
-    await run.until('stderr', /in the crypto lane\n +queued by {2}hash [^]*3 jobs, behind 1 running/);
+    await run.until(
+      'stderr',
+      /in the crypto lane\n +queued by {2}hash [^]*3 jobs, behind 1 running/,
+    );
   });
 
   test('watches each worker', async (t) => {
@@ -154,7 +157,12 @@ for (let i = 0; i < 4; i++) hash();`;
 
   test('prints a hostile name as text', async (t) => {
     const name = JSON.stringify(HOSTILE);
-    const run = launch(t, {}, ['--stall-ms', '100', '-e', `({ ${name}() { ${hold(Infinity)} } })[${name}]()`]);
+    const run = launch(t, {}, [
+      '--stall-ms',
+      '100',
+      '-e',
+      `({ ${name}() { ${hold(Infinity)} } })[${name}]()`,
+    ]);
     await run.until('stderr', /Await Atomics.waitAsync/);
     assert.match(run.stderr, /\\x1b\[31m\\x9b\\u202e/);
     assert.ok(!hasControls(run.stderr));

@@ -16,7 +16,10 @@ test('a failure is told with its lines, and repeats to the last digit', (t) => {
   const project = projectOf(t, trustsATimer);
   const { report, replay, token } = findFailure(project, ['main.js']);
   assert.match(report, /ended with status 3[^]*It takes 1 departure/);
-  assert.match(report, /the timer at main\.js:3 finished before the stat at main\.js:2|the stat at main\.js:2 finished after the timer at main\.js:3/);
+  assert.match(
+    report,
+    /the timer at main\.js:3 finished before the stat at main\.js:2|the stat at main\.js:2 finished after the timer at main\.js:3/,
+  );
   assert.match(token, /^g1[\w-]{10,40}$/);
   for (let round = 0; round < 2; round++) {
     const { status, stdout, stderr } = project.run(replay);
@@ -31,7 +34,11 @@ test('a failure is told with its lines, and repeats to the last digit', (t) => {
 });
 
 test('a token of the first format still replays', (t) => {
-  const { status, stdout, stderr } = projectOf(t, trustsATimer).run(['--replay', 'g1AZziwNkGqO8yAwAAAAIA0IYDN9Sh', 'main.js']);
+  const { status, stdout, stderr } = projectOf(t, trustsATimer).run([
+    '--replay',
+    'g1AZziwNkGqO8yAwAAAAIA0IYDN9Sh',
+    'main.js',
+  ]);
   assert.deepEqual({ status, stderr }, { status: 3, stderr: '' });
   assert.match(stdout, /^false /);
 });
@@ -44,7 +51,10 @@ test('bad input is named', (t) => {
     [['--replay', 'g2AAAAAAAAAAAAAA'], /from a later release/],
     [['explore', '--runs', '0'], /--runs: '0' is not a whole number/],
     [['explore', '--max-delay', '1.5'], /--max-delay: '1.5' is not a whole number/],
-    [['explore', '--replay', 'g1AZziwNkGqO8yAwAAAAIA0IYDN9Sh'], /--replay is not a flag of `gyre explore`/],
+    [
+      ['explore', '--replay', 'g1AZziwNkGqO8yAwAAAAIA0IYDN9Sh'],
+      /--replay is not a flag of `gyre explore`/,
+    ],
   ];
   for (const [args, message] of cases) {
     const { status, stdout, stderr } = project.run([...args, 'main.js']);

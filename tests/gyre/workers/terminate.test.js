@@ -22,7 +22,9 @@ const JOBS = {
   cloning: () => {
     for (;;) {
       const { port1 } = new MessageChannel();
-      structuredClone([new Blob(['x']), port1, v8.serialize(Buffer.alloc(9))], { transfer: [port1] });
+      structuredClone([new Blob(['x']), port1, v8.serialize(Buffer.alloc(9))], {
+        transfer: [port1],
+      });
     }
   },
   imports: async () => {
@@ -31,7 +33,8 @@ const JOBS = {
   files: async () => {
     for (;;) await Promise.all([fs.promises.readFile(process.execPath), fs.promises.readdir('.')]);
   },
-  watchers: () => setInterval(() => fs.watch('.') && perf_hooks.monitorEventLoopDelay().enable(), 1),
+  watchers: () =>
+    setInterval(() => fs.watch('.') && perf_hooks.monitorEventLoopDelay().enable(), 1),
   compression: () =>
     fs.createReadStream('/dev/zero').pipe(zlib.createGzip()).pipe(zlib.createGunzip()).resume(),
   hashing: function again() {
@@ -45,7 +48,9 @@ const JOBS = {
     server.listen(0, '127.0.0.1', () => net.connect(server.address().port, '127.0.0.1'));
   },
   http: () => {
-    const server = http.createServer((_, response) => response.end('ok')).listen(0, '127.0.0.1', ask);
+    const server = http
+      .createServer((_, response) => response.end('ok'))
+      .listen(0, '127.0.0.1', ask);
     function ask() {
       http.get(`http://127.0.0.1:${server.address().port}`, (got) => got.resume().on('end', ask));
     }

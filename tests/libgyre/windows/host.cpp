@@ -20,7 +20,9 @@ void set_variable(const char* name, const char* value) {
   EXPECT_EQ(_putenv_s(name, value != nullptr ? value : ""), 0);
 }
 
-std::unique_ptr<StreamPair> LoopFixture::local_pair(StreamOptions /*options*/) { return tcp_pair(); }
+std::unique_ptr<StreamPair> LoopFixture::local_pair(StreamOptions /*options*/) {
+  return tcp_pair();
+}
 
 SocketAddress LoopFixture::local_address() { return loopback(); }
 

@@ -33,7 +33,10 @@ test('workers share a port, and take connections in turn', async () => {
     ids.push(id);
     await once(socket.end(), 'close');
   }
-  assert.deepEqual(ids.sort(), [one, one, one, two, two, two].map(({ worker }) => worker.id).sort());
+  assert.deepEqual(
+    ids.sort(),
+    [one, one, one, two, two, two].map(({ worker }) => worker.id).sort(),
+  );
 });
 
 test('a worker that is full is passed over', async () => {
@@ -86,7 +89,9 @@ test('with SCHED_NONE the worker accepts by itself', () => {
     cluster.fork().on('listening', ({ port }) => {
       // While this blocks, the primary can hand nothing over.
       const client = `net.connect(${port}, '127.0.0.1').on('data', (id) => { console.log(+id); process.exit(); })`;
-      require('node:child_process').execFileSync(process.execPath, ['-e', client], { stdio: 'inherit' });
+      require('node:child_process').execFileSync(process.execPath, ['-e', client], {
+        stdio: 'inherit',
+      });
       cluster.disconnect();
     });
   };

@@ -17,7 +17,12 @@ test('what is serialised comes back equal', () => {
 });
 
 test("views are written in Node's format", () => {
-  const views = [Buffer.of(1), Uint16Array.of(2), new DataView(new ArrayBuffer(0)), new BigInt64Array()];
+  const views = [
+    Buffer.of(1),
+    Uint16Array.of(2),
+    new DataView(new ArrayBuffer(0)),
+    new BigInt64Array(),
+  ];
   const written = 'ff0f41045c0a01015c040202005c09005c0b00240004';
   assert.equal(v8.serialize(views).toString('hex'), written);
   assert.deepEqual(v8.deserialize(Buffer.from(written, 'hex')), views);
@@ -67,7 +72,10 @@ test('the spaces add up to the heap', () => {
   assert.ok(v8.getHeapCodeStatistics().bytecode_and_metadata_size > 0);
   const { space_statistics: spaces, used_size_bytes } = v8.getCppHeapStatistics();
   assert.ok(spaces.length > 0);
-  assert.equal(spaces.reduce((sum, space) => sum + space.used_size_bytes, 0), used_size_bytes);
+  assert.equal(
+    spaces.reduce((sum, space) => sum + space.used_size_bytes, 0),
+    used_size_bytes,
+  );
 });
 
 test('snapshots, queries and profiles see what the program does', (t) => {
@@ -84,7 +92,12 @@ test('snapshots, queries and profiles see what the program does', (t) => {
     const kinds = collections.stop().statistics.map(({ gcType }) => gcType);
     const { strings } = JSON.parse(require('node:fs').readFileSync(v8.writeHeapSnapshot()));
     const counted = v8.queryObjects(Needle) === kept.length;
-    console.log(samples.length > 0, kinds.includes('MarkSweepCompact'), strings.includes('Needle'), counted);
+    console.log(
+      samples.length > 0,
+      kinds.includes('MarkSweepCompact'),
+      strings.includes('Needle'),
+      counted,
+    );
   };
   assert.equal(runScript(program, [], { cwd: scratch(t)() }).stdout, 'true true true true\n');
 });

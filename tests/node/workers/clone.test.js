@@ -35,7 +35,14 @@ test('what cannot be cloned is refused, and then nothing is transferred', () => 
   markAsUncloneable(marked);
   const buffer = new ArrayBuffer(8);
   const { port1 } = new MessageChannel();
-  for (const bad of [() => {}, Symbol(), new WeakMap(), new URL('a:b'), new Proxy({}, {}), marked]) {
+  for (const bad of [
+    () => {},
+    Symbol(),
+    new WeakMap(),
+    new URL('a:b'),
+    new Proxy({}, {}),
+    marked,
+  ]) {
     assert.throws(() => structuredClone([buffer, bad], { transfer: [buffer, port1] }), refusal);
   }
   assert.equal(buffer.byteLength, 8);

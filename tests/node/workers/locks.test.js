@@ -40,7 +40,10 @@ test('a request may decline to wait, give up, or steal', async () => {
 });
 
 test('a callback that throws lets go, and bad options are refused', async () => {
-  await assert.rejects(locks.request('b', async () => JSON.parse('')), SyntaxError);
+  await assert.rejects(
+    locks.request('b', async () => JSON.parse('')),
+    SyntaxError,
+  );
   assert.ok(await locks.request('b', { ifAvailable: true }, Boolean));
   await assert.rejects(locks.request('-b', Boolean), { name: 'NotSupportedError' });
   await assert.rejects(locks.request('b', { mode: 'mine' }, Boolean), TypeError);

@@ -3,7 +3,11 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 const { once } = require('node:events');
 const { test } = require('node:test');
 const vm = require('node:vm');
-const { markAsUncloneable, moveMessagePortToContext, receiveMessageOnPort } = require('node:worker_threads');
+const {
+  markAsUncloneable,
+  moveMessagePortToContext,
+  receiveMessageOnPort,
+} = require('node:worker_threads');
 const { makeRandom } = require('../../support/random.js');
 const { randomValue } = require('../../support/values.js');
 
@@ -111,7 +115,9 @@ test('a transferred port takes its unread messages along, and its close comes la
   port1.close();
   assert.equal(receiveMessageOnPort(port2).message, 1);
   carrier.port1.postMessage(null, [port2]);
-  const { ports } = await new Promise((resolve) => carrier.port2.addEventListener('message', resolve));
+  const { ports } = await new Promise((resolve) =>
+    carrier.port2.addEventListener('message', resolve),
+  );
   const rest = [];
   await once(
     ports[0].on('message', (n) => rest.push(n)),
@@ -132,12 +138,16 @@ test('a listener runs in the context in which the port was made', async (t) => {
   const storage = new AsyncLocalStorage();
   const { port1, port2 } = storage.run('made', () => channel(t));
   storage.run('sent', () => port1.postMessage(0));
-  const store = await new Promise((resolve) => port2.on('message', () => resolve(storage.getStore())));
+  const store = await new Promise((resolve) =>
+    port2.on('message', () => resolve(storage.getStore())),
+  );
   assert.equal(store, 'made');
 });
 
 test('a broadcast reaches every other open channel of its name', () => {
-  const [sender, one, two, stranger] = ['a', 'a', 'a', 'b'].map((name) => new BroadcastChannel(name));
+  const [sender, one, two, stranger] = ['a', 'a', 'a', 'b'].map(
+    (name) => new BroadcastChannel(name),
+  );
   sender.postMessage({ n: 1 });
   const got = [sender, one, two, stranger].map((each) => receiveMessageOnPort(each)?.message);
   assert.deepEqual(got, [undefined, { n: 1 }, { n: 1 }, undefined]);

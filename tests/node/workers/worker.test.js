@@ -34,11 +34,7 @@ test('it runs CommonJS, an ES module or a data: URL', async (t) => {
     'é a.cjs': send('require.main === module'),
     'b.mjs': `await 0; ${send('import.meta.main')}`,
   });
-  const entries = [
-    at('é a.cjs'),
-    at('b.mjs'),
-    new URL(`data:text/javascript,${send(true)}`),
-  ];
+  const entries = [at('é a.cjs'), at('b.mjs'), new URL(`data:text/javascript,${send(true)}`)];
   for (const outcome of await Promise.all(entries.map((e) => outcomeOf(new threads.Worker(e))))) {
     assert.deepEqual(outcome, { messages: [true], errors: [], code: 0 });
   }
@@ -131,7 +127,10 @@ test('a full heap and a full stack are errors of the worker', async () => {
 });
 
 test('more than a window of input and output passes through', async () => {
-  const worker = startWorker(() => process.stdin.pipe(process.stdout), { stdin: true, stdout: true });
+  const worker = startWorker(() => process.stdin.pipe(process.stdout), {
+    stdin: true,
+    stdout: true,
+  });
   const line = `${'é'.repeat(999)}\n`;
   for (let count = 0; count < 500; count++) worker.stdin.write(line);
   worker.stdin.end();
@@ -157,7 +156,9 @@ test('Atomics.waitAsync is woken from another thread', async () => {
 
 test('a class that the worker has not loaded yet arrives all the same', async () => {
   const workerData = new (require('node:net').SocketAddress)({ port: 81 });
-  const { messages } = await run((w) => w.parentPort.postMessage(w.workerData.port), { workerData });
+  const { messages } = await run((w) => w.parentPort.postMessage(w.workerData.port), {
+    workerData,
+  });
   assert.deepEqual(messages, [81]);
 });
 

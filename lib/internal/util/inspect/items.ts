@@ -67,7 +67,8 @@ export function ofTypedArray(array: TypedArray, printer: Printer): string[] {
 export function ofBuffer(buffer: ArrayBuffer, printer: Printer, level: number): string[] {
   const size = slot('byteLength', printer.nested(buffer.byteLength, level), printer);
   // Its prototype may be another's.
-  if (isArrayBuffer(buffer) && Reflect.get(ArrayBuffer.prototype, 'detached', buffer)) return [printer.special('(detached)'), size];
+  if (isArrayBuffer(buffer) && Reflect.get(ArrayBuffer.prototype, 'detached', buffer))
+    return [printer.special('(detached)'), size];
   const bytes = new Uint8Array(buffer);
   const shown = bytes.subarray(0, Math.max(0, printer.settings.maxArrayLength));
   let text = shown.toHex().replace(/..(?=.)/g, '$& ');
