@@ -20,7 +20,7 @@ const storeTest = read('examples/flaky/store.test.js');
 
 /** By the diff that the guide shows. */
 function repaired() {
-  const lines = /```diff\n([^]*?)```/.exec(guide)[1].split(/(?<=\n)/);
+  const lines = /```diff\n([\s\S]*?)```/.exec(guide)[1].split(/(?<=\n)/);
   const side = (sign) => lines.flatMap((line) => (line[0] === sign ? line.slice(1) : [])).join('');
   return store.replace(side('-'), side('+'));
 }
@@ -40,7 +40,7 @@ test("--test takes the guide's flaky test to its fix", (t) => {
   });
   const { report, replay } = findFailure(project, ['--runs', '100', '--test']);
   assert.match(report, /^a sound\.test\.js\nNo failure/);
-  const story = /It takes [^]*?\n\nTo see/.exec(report)[0];
+  const story = /It takes [\s\S]*?\n\nTo see/.exec(report)[0];
   assert.ok(guide.includes(story), story);
   checkReplay(project, replay, /'red' !== 'blue'/);
 

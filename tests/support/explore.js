@@ -38,7 +38,7 @@ function findNoFailure(project, args, env) {
 /** Each distinct output, with its token. */
 function listOutputs(project, args) {
   const { report } = findNoFailure(project, ['--outputs', ...args]);
-  const entries = report.matchAll(/^--- Output .* --replay (\S+) .*\n([^]*?)(?=^---)/gm);
+  const entries = report.matchAll(/^--- Output .* --replay (\S+) .*\n([\s\S]*?)(?=^---)/gm);
   return new Map(Array.from(entries, ([, token, output]) => [output, token]));
 }
 

@@ -18,7 +18,7 @@ export type Listener = (this: NodeEventTarget, value: never) => unknown;
 
 class Emitted extends CustomEvent {}
 
-function valueOf(event: Event): unknown {
+function payloadOf(event: Event): unknown {
   if (event instanceof Emitted) return event.detail;
   return event instanceof MessageEvent && event.isTrusted ? event.data : event;
 }
@@ -36,7 +36,7 @@ class Relay {
   }
 
   handleEvent(event: Event): unknown {
-    return this.listener.call(this.target, valueOf(event) as never);
+    return this.listener.call(this.target, payloadOf(event) as never);
   }
 }
 

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <unordered_map>
 
 #include "backend/channel_table.hpp"
 #include "backend/makers.hpp"
 #include "os/posix/host.hpp"
+#include "os/posix/network.hpp"
 #include "os/posix/posix.hpp"
 #include "os/posix/system.hpp"
 
@@ -27,17 +30,58 @@ bool change_filter(Descriptor queue, Descriptor descriptor, Events direction, bo
   return kevent(queue, &change, 1, nullptr, 0, nullptr) == 0;
 }
 
+// An event carries its socket's error, and libkqueue takes that out of the socket to put it there.
+// So it is kept here for the next call, on every system.
+class KqueueNetwork final : public SystemNetwork {
+ public:
+  void keep_failure(Descriptor socket, int number) {
+    std::ignore = SystemNetwork::connect_result(socket);  // Or the system would report it again.
+    failures_[socket] = number;
+  }
+
+  void forget_failure(Descriptor socket) { failures_.erase(socket); }
+
+  Result<void> connect_result(Descriptor socket) override {
+    if (const auto failure = take_failure(socket, "connect")) return std::unexpected(*failure);
+    return SystemNetwork::connect_result(socket);
+  }
+
+  // What arrived before a reset comes first.
+  Result<std::size_t> read(const Channel& stream, std::span<std::byte> into,
+                           std::vector<Descriptor>* received) override {
+    const auto size = SystemNetwork::read(stream, into, received);
+    if (size && *size > 0) return size;
+    const auto failure = take_failure(stream.descriptor, "read");
+    return failure ? std::unexpected(*failure) : size;
+  }
+
+  Result<Datagram> receive(Descriptor socket, std::span<std::byte> into) override {
+    if (const auto failure = take_failure(socket, "recvmsg")) return std::unexpected(*failure);
+    return SystemNetwork::receive(socket, into);
+  }
+
+ private:
+  std::optional<Error> take_failure(Descriptor socket, const char* syscall) {
+    const auto kept = failures_.extract(socket);
+    return kept ? std::optional(Error::from_errno(kept.mapped(), syscall)) : std::nullopt;
+  }
+
+  std::unordered_map<Descriptor, int> failures_;
+};
+
 class KqueueBackend final : public SystemBackend {
  public:
   KqueueBackend(OwnedDescriptor queue, OwnedDescriptor bell, OwnedDescriptor rope)
       : queue_(std::move(queue)), bell_(std::move(bell)), rope_(std::move(rope)) {}
 
   [[nodiscard]] const char* name() const override { return "kqueue"; }
+  [[nodiscard]] Network& network() override { return network_; }
   void add(Channel& channel) override { table_.add(channel); }
   void update(Channel& channel) override { table_.mark_changed(channel.descriptor); }
 
   void remove(Channel& channel) override {
     table_.remove(channel);
+    network_.forget_failure(channel.descriptor);
     Slot& slot = table_[channel.descriptor];
     arm(channel.descriptor, slot, 0);
     if (slot.first != nullptr) table_.mark_changed(channel.descriptor);
@@ -84,6 +128,12 @@ class KqueueBackend final : public SystemBackend {
     return {events_.data(), static_cast<std::size_t>(std::max(count, 0))};
   }
 
+  bool is_socket(Descriptor descriptor) {
+    const Channel* channel = table_[descriptor].first;
+    return channel != nullptr &&
+           (channel->kind == DescriptorKind::tcp || channel->kind == DescriptorKind::udp);
+  }
+
   void announce(const struct kevent& event, List<Channel>& ready) {
     const auto descriptor = static_cast<Descriptor>(event.ident);
     if (descriptor == bell_.get()) {
@@ -94,9 +144,13 @@ class KqueueBackend final : public SystemBackend {
     // EV_EOF concerns one direction, and may come with bytes still to be read.
     const Events direction = event.filter == EVFILT_READ ? readable : writable;
     const bool ended = (event.flags & (EV_EOF | EV_ERROR)) != 0;
+    if (ended && event.fflags != 0 && is_socket(descriptor)) {
+      network_.keep_failure(descriptor, static_cast<int>(event.fflags));
+    }
     table_.announce(descriptor, ended ? direction | hung_up : direction, ready);
   }
 
+  KqueueNetwork network_;
   OwnedDescriptor queue_;
   OwnedDescriptor bell_;  // The two ends of a pipe.
   OwnedDescriptor rope_;

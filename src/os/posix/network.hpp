@@ -5,7 +5,7 @@
 
 namespace gyre {
 
-class SystemNetwork final : public BerkeleyNetwork {
+class SystemNetwork : public BerkeleyNetwork {
  public:
   Result<Descriptor> open(Family family, bool datagrams) override;
   DescriptorKind classify(Descriptor descriptor) override { return gyre::classify(descriptor); }

@@ -10,7 +10,7 @@ class SystemBackend : public Backend {
   [[nodiscard]] Instant now() const final { return std::chrono::steady_clock::now(); }
   [[nodiscard]] Instant read_clock() const final { return now(); }
   [[nodiscard]] WallTime wall_clock() const final { return std::chrono::system_clock::now(); }
-  [[nodiscard]] Network& network() final;
+  [[nodiscard]] Network& network() override;
 
  protected:
   // Whether any loop on this thread has used the network since this back end last asked.

@@ -127,7 +127,7 @@ new Worker('./ended.js').on('exit', () => {
     const source = `setTimeout(function f() { ${hold(300)}; });
 //# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}`;
     const { stderr } = await reportOf(t, source);
-    assert.match(stderr, /at {2}f \(gone.ts:2\)[^]*> 2 {2}const original = wait\(\);/);
+    assert.match(stderr, /at {2}f \(gone.ts:2\)[\s\S]*> 2 {2}const original = wait\(\);/);
   });
 
   test('keeps hostile names and paths as text in every form', async (t) => {

@@ -135,7 +135,7 @@ for (let i = 0; i < 4; i++) hash();`;
     const run = launch(t, {}, ['--stall-ms', '200', '-e', source]);
     await run.until(
       'stderr',
-      /in the crypto lane\n +queued by {2}hash [^]*3 jobs, behind 1 running/,
+      /in the crypto lane\n +queued by {2}hash [\s\S]*3 jobs, behind 1 running/,
     );
   });
 
@@ -195,7 +195,7 @@ describe('SIGUSR1', () => {
     run.child.kill('SIGUSR1');
     await run.until('stderr', /poll.*\n/);
     run.child.kill('SIGUSR1');
-    await run.until('stderr', /poll[^]*poll.*\n/);
+    await run.until('stderr', /poll[\s\S]*poll.*\n/);
     assert.equal(run.stderr, list + list);
   });
 

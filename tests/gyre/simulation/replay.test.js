@@ -15,7 +15,7 @@ function trustsATimer() {
 test('a failure is told with its lines, and repeats to the last digit', (t) => {
   const project = projectOf(t, trustsATimer);
   const { report, replay, token } = findFailure(project, ['main.js']);
-  assert.match(report, /ended with status 3[^]*It takes 1 departure/);
+  assert.match(report, /ended with status 3[\s\S]*It takes 1 departure/);
   assert.match(
     report,
     /the timer at main\.js:3 finished before the stat at main\.js:2|the stat at main\.js:2 finished after the timer at main\.js:3/,
@@ -65,7 +65,8 @@ test('bad input is named', (t) => {
 
 test('Math.random() is seeded, and varied', (t) => {
   const project = projectOf(t, () => {
-    if (Math.random() < 0.1 !== Math.random() < 0.1) throw new Error('unlucky');
+    const [one, other] = [Math.random() < 0.1, Math.random() < 0.1];
+    if (one !== other) throw new Error('unlucky');
   });
   const { report, replay } = findFailure(project, ['main.js']);
   assert.match(report, /depends on the numbers that Math\.random\(\) gave/);

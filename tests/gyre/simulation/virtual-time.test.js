@@ -17,7 +17,7 @@ test('every clock follows a day of retries', (t) => {
   const hours = outputOf(t, () => {
     const read = () => [
       Date.now(),
-      Number(new Date()),
+      Date.parse(new Date().toISOString()),
       performance.now(),
       Number(process.hrtime.bigint()) / 1e6,
       process.uptime() * 1000,

@@ -26,7 +26,8 @@ namespace gyre {
 std::size_t open_descriptors() {
   std::size_t count = 0;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    if (std::filesystem::read_symlink(entry) != "/") ++count;
+    std::error_code closed_meanwhile;
+    if (std::filesystem::read_symlink(entry, closed_meanwhile) != "/") ++count;
   }
   return count;
 }
