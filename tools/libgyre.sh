@@ -27,13 +27,15 @@ test_under_wine() {
   return $status
 }
 
+export ZIG_GLOBAL_CACHE_DIR=$cache/zig
+find_zig() { echo "$(environment tools/environments/cross.yml)/bin/x86_64-conda-linux-gnu-zig"; }
+
 # Only the library: to link a program, zig would first have to build libc++.
 compile_for_bsd() {
   local zig system
-  zig=$(environment tools/environments/cross.yml)/bin/x86_64-conda-linux-gnu-zig
+  zig=$(find_zig)
   # zig brings back C++98's std::unexpected(), which hides C++23's.
   local flags='-Werror -g0 -fno-sanitize=all -U_LIBCPP_ENABLE_CXX17_REMOVED_UNEXPECTED_FUNCTIONS'
-  local -x ZIG_GLOBAL_CACHE_DIR=$cache/zig
   for system in Darwin:aarch64-macos FreeBSD:x86_64-freebsd; do
     CMAKE_PREFIX_PATH='' CMAKE_CXX_COMPILER_LAUNCHER='' build_apart "${system#*-}" gyre_loop \
       -DCMAKE_SYSTEM_NAME="${system%:*}" -DCMAKE_CXX_COMPILER="$zig;c++;-target;${system#*:}" \

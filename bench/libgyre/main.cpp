@@ -172,7 +172,7 @@ void report(const Row& row, long rounds) {
       costs[next].push_back(row.measure(*libraries[next]));
     }
   }
-  std::printf("| %s |", row.name.data());
+  std::printf("| %.*s |", static_cast<int>(row.name.size()), row.name.data());
   for (auto& each : costs) std::printf(" %.0f %s |", median(each, &Cost::elapsed), row.unit);
   for (const auto part : {&Cost::elapsed, &Cost::processor}) {
     const double better_peer = std::min(median(costs[1], part), median(costs[2], part));

@@ -62,7 +62,8 @@ void transfer(int from, int to, long chunks) {
     void read() {
       receiver.async_read_some(asio::buffer(incoming), [this](std::error_code, std::size_t size) {
         GYRE_CHECK(size > 0);
-        if ((unread -= size) > 0) read();
+        unread -= size;
+        if (unread > 0) read();
       });
     }
     Socket sender;

@@ -90,7 +90,8 @@ void transfer(int from, int to, long chunks) {
   uv_read_start(loop.open(ends[1], to), lend_buffer,
                 [](uv_stream_t* stream, ssize_t size, const uv_buf_t*) {
                   GYRE_CHECK(size >= 0);
-                  if ((UvLoop::left_of(stream) -= size) == 0) uv_read_stop(stream);
+                  UvLoop::left_of(stream) -= size;
+                  if (UvLoop::left_of(stream) == 0) uv_read_stop(stream);
                 });
   Sender::send(&sender, 0);
   uv_run(&loop, UV_RUN_DEFAULT);

@@ -26,7 +26,7 @@ class Trace {
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
   // Its tracers must be gone.
-  ~Trace() { (void)finish(); }
+  ~Trace() { std::ignore = finish(); }
 
   // Ends what is in progress and closes the file, from any thread. The error is the first that
   // writing met, or EFBIG if the limit was reached.

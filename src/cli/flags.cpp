@@ -124,7 +124,35 @@ constexpr Flag flags[] = {
     {"--experimental-detect-module"},
     {"--experimental-json-modules"},
     {"--experimental-modules"},
+    {"--experimental-abortcontroller"},
+    {"--experimental-fetch"},
+    {"--experimental-global-customevent"},
+    {"--experimental-global-navigator"},
+    {"--experimental-global-webcrypto"},
+    {"--experimental-import-meta-resolve"},
+    {"--experimental-repl-await"},
+    {"--experimental-report"},
+    {"--experimental-specifier-resolution", "MODE"},
+    {"--experimental-top-level-await"},
+    {"--experimental-wasm-modules"},
+    {"--experimental-websocket"},
+    {"--experimental-worker"},
+    {"--no-experimental-sqlite"},
+    {"--no-experimental-webstorage"},
+    {"--async-context-frame"},
+    {"--force-node-api-uncaught-exceptions-policy"},
+    {"--napi-modules"},
+    {"--network-family-autoselection"},
+    {"--require-module"},
+    {"--strip-types"},
 };
+
+// The beginnings of Node's flags for what gyre lacks.
+constexpr std::string_view missing[] = {
+    "--allow-",      "--cpu-prof",      "--experimental-", "--frozen-intrinsics",
+    "--heap-prof",   "--heapsnapshot-", "--inspect",       "--openssl-",
+    "--permission",  "--run",           "--secure-heap",   "--test-",
+    "--trace-event", "--watch"};
 
 }  // namespace
 
@@ -134,6 +162,14 @@ const Flag* find_flag(std::string_view name) {
   const Flag* found = std::ranges::find_if(
       flags, [&](const Flag& flag) { return flag.name == name || flag.alias == name; });
   return found != std::end(flags) ? found : nullptr;
+}
+
+std::string unknown_flag_text(const std::string& word) {
+  const auto begins = [&word](std::string_view start) { return word.starts_with(start); };
+  const char* why = std::ranges::any_of(missing, begins)
+                        ? " (gyre does not implement it; see docs/compatibility.md)"
+                        : "";
+  return "bad option: " + word + why;
 }
 
 const Command* find_command(std::string_view name) {

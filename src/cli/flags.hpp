@@ -25,6 +25,8 @@ struct Command {
 std::span<const Flag> known_flags();
 // By its name or alias. Null if there is none.
 const Flag* find_flag(std::string_view name);
+// For a word that neither gyre nor V8 knows.
+std::string unknown_flag_text(const std::string& word);
 const Command* find_command(std::string_view name);
 std::string help_text();
 

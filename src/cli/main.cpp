@@ -107,7 +107,7 @@ int main(int argc, char** argv) {
       parse_launch(std::vector<std::string>(argv, argv + argc), std::getenv("NODE_OPTIONS"));
   if (!launch) return refuse(launch.error());
   const std::vector<std::string> unknown = gyre::js::set_v8_flags(launch->v8_flags);
-  if (!unknown.empty()) return refuse("bad option: " + unknown.front());
+  if (!unknown.empty()) return refuse(gyre::cli::unknown_flag_text(unknown.front()));
   if (answer_question(*launch)) return 0;
   const auto status = gyre::explorer::run(std::move(*launch), run);
   return status ? *status : refuse(status.error());

@@ -24,8 +24,8 @@ std::expected<std::vector<std::string>, std::string> split(std::string_view text
     } else if (text[at] == '"') {
       quoted = !quoted;
     } else {
-      if (text[at] == '\\' && quoted && ++at == text.size())
-        return std::unexpected("invalid escape");
+      if (text[at] == '\\' && quoted) ++at;
+      if (at == text.size()) return std::unexpected("invalid escape");
       if (!in_word) words.emplace_back();
       in_word = true;
       words.back() += text[at];

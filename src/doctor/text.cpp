@@ -42,12 +42,12 @@ void append_escape(std::string& out, char32_t code, bool wide) {
 std::string printable(std::string_view text, std::size_t longest) {
   std::string out;
   while (!text.empty() && out.size() < longest) {
-    const char* start = text.data();
+    const std::string_view before = text;
     const char32_t code = take_character(text);
     if (is_control(code) || code == replacement_character) {
       append_escape(out, code, code > 0xff);
     } else {
-      out.append(start, text.data());
+      out.append(before, 0, before.size() - text.size());
     }
   }
   return text.empty() ? out : out + "…";
@@ -56,14 +56,14 @@ std::string printable(std::string_view text, std::size_t longest) {
 std::string json_string(std::string_view text) {
   std::string out = "\"";
   while (!text.empty()) {
-    const char* start = text.data();
+    const std::string_view before = text;
     const char32_t code = take_character(text);
     // Without `<`, the result is safe inside a page's <script> too.
     if (is_control(code) || code == replacement_character || code == '<') {
       append_escape(out, code, true);
     } else {
       if (code == '"' || code == '\\') out += '\\';
-      out.append(start, text.data());
+      out.append(before, 0, before.size() - text.size());
     }
   }
   return out += '"';

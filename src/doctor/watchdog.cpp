@@ -107,7 +107,7 @@ class Watchdog::Sentry final : public LoopObserver {
     if (started_) return;
     started_ = true;
     // A process that has no thread to spare runs unwatched.
-    (void)thread_.start({.name = "gyre-watchdog"}, bind<&Sentry::watch>(this));
+    std::ignore = thread_.start({.name = "gyre-watchdog"}, bind<&Sentry::watch>(this));
   }
 
   void stop() {

@@ -66,7 +66,7 @@ std::expected<std::vector<std::string>, std::string> test_files(Program program)
 std::string quoted(const std::string& word) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter >= 0x80 ||
-           std::string_view("_-+=/.,:@%").contains(letter);
+           std::string_view("_-+=/.,:@%").contains(static_cast<char>(letter));
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string text = "'";
@@ -96,11 +96,10 @@ Status explore(Program program) {
   const auto files = test_files(program);
   if (!files) return std::unexpected(files.error());
   int status = 0;
-  for (std::uint32_t part = 0; part < files->size(); ++part) {
-    const std::string& file = (*files)[part];
+  for (std::uint32_t part = 0; const std::string& file : *files) {
     std::printf("%s%s\n", part > 0 ? "\n" : "", file.c_str());
     const std::string words = typed(launch.exec_argv, {file});
-    status |= Explorer(for_test_file(program, file), *settings, words, part).run();
+    status |= Explorer(for_test_file(program, file), *settings, words, part++).run();
   }
   return status;
 }

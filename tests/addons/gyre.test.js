@@ -44,7 +44,7 @@ test('an add-on that needs more than Node-API is refused, each time', () => {
   ]) {
     assert.throws(() => load(name), { code: 'ERR_DLOPEN_FAILED', message: needs });
   }
-  assert.throws(load('lifetime').eventLoop, /needs libuv's event loop/);
+  assert.equal(load('lifetime').eventLoop(), false);
 });
 
 test('an add-on with its own copy of libuv gets that copy', () => {

@@ -177,8 +177,9 @@ napi_value fail_uncaught(const Call& call) {
 
 napi_value event_loop(const Call& call) {
   uv_loop_s* loop = nullptr;
-  napi_get_uv_event_loop(call.env, &loop);
-  return nullptr;
+  napi_value has_one = nullptr;
+  napi_get_boolean(call.env, napi_get_uv_event_loop(call.env, &loop) == napi_ok, &has_one);
+  return has_one;
 }
 
 }  // namespace

@@ -178,7 +178,7 @@ napi_status define_value(napi_env env, napi_value object, napi_value name, napi_
 }  // namespace
 
 extern "C" napi_value napi_register_module_v1(napi_env env, napi_value exports) {
-#define PROBE(name) expose<probe<name>>(env, exports, #name)
+#define PROBE(name) expose<probe<(name)>>(env, exports, #name)
   PROBE(napi_get_undefined);
   PROBE(napi_get_null);
   PROBE(napi_get_global);

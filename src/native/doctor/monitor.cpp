@@ -207,8 +207,8 @@ void Monitor::await_signal() {
   {
     Signal interrupt(loop, on_signal);
     Signal terminate(loop, on_signal);
-    (void)interrupt.start(SIGINT);
-    (void)terminate.start(SIGTERM);
+    std::ignore = interrupt.start(SIGINT);
+    std::ignore = terminate.start(SIGTERM);
     stop_awaiting_ = &stop;
     announce();
     loop.run();

@@ -14,7 +14,8 @@ namespace gyre::doctor {
 inline void print_to(int descriptor, std::string_view text, int patience_ms) {
   const DescriptorKind kind = classify(descriptor);
   const bool can_fill = kind != DescriptorKind::file && kind != DescriptorKind::tty;
-  (void)system::write_output(descriptor, std::as_bytes(std::span(text)), can_fill, patience_ms);
+  std::ignore =
+      system::write_output(descriptor, std::as_bytes(std::span(text)), can_fill, patience_ms);
 }
 
 // A full pipe must not hold up the watchdog.

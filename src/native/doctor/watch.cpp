@@ -81,7 +81,7 @@ int Watch::start(js::Held<std::int32_t> words, js::Held<double> times,
   monitor_.enrol(*this);
   if (is_main) {
     user_signal_.emplace(loop, bind<&Watch::on_user_signal>(this)).unref();
-    (void)user_signal_->start(SIGUSR1);
+    std::ignore = user_signal_->start(SIGUSR1);
     monitor_.catch_signals();
   }
   return (profile_ ? 1 : 0) | (timeline_ ? 2 : 0) | (tracer_ ? 4 : 0);

@@ -56,6 +56,7 @@ struct Http2State final : js::State {
 template <class T>
 struct Given {
   using Type = T;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the argument outlives the call.
   static T take(js::Runtime& /*runtime*/, T value) { return value; }
 };
 

@@ -365,12 +365,10 @@ napi_status napi_make_callback(napi_env env, napi_async_context context, napi_va
   return env->record(status);
 }
 
+// It throws nothing, since add-ons ask in passing and go on without an answer.
 napi_status napi_get_uv_event_loop(napi_env env, uv_loop_s** loop) {
   return plain(env, given(loop), [&] {
     *loop = nullptr;
-    napi_throw_error(env, "ERR_GYRE_UNSUPPORTED_ADDON",
-                     "napi_get_uv_event_loop: this add-on needs libuv's event loop, and gyre has a "
-                     "loop of its own");
     return napi_generic_failure;
   });
 }

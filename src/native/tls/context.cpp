@@ -70,6 +70,7 @@ Attempt<void> set_ciphers(Context& context, const std::string& older, const std:
 std::vector<std::string_view> cipher_names(Context& context) {
   std::vector<std::string_view> names;
   const auto* ciphers = SSL_CTX_get_ciphers(context.get());
+  names.reserve(std::max(0, sk_SSL_CIPHER_num(ciphers)));
   for (int i = 0; i < sk_SSL_CIPHER_num(ciphers); i++) {
     names.emplace_back(SSL_CIPHER_get_name(sk_SSL_CIPHER_value(ciphers, i)));
   }
@@ -152,6 +153,7 @@ Attempt<std::vector<Certificate>> use_pkcs12(Context& context, View bytes,
   }
   ERR_clear_error();
   std::vector<Certificate> others;
+  others.reserve(std::max(0, sk_X509_num(chain)));
   for (int i = 0; i < sk_X509_num(chain); i++) {
     others.push_back(Certificate::share(sk_X509_value(chain, i)));
   }

@@ -34,13 +34,14 @@ struct WorkerLimits {
 // What the worker will have. With less than the least, V8 would end the process as it starts one.
 WorkerLimits settle_limits(js::Runtime& runtime, const WorkerLimits& wanted) {
   const v8::ResourceConstraints usual = runtime.engine().default_constraints();
-  auto settle = [](std::optional<double> given, double otherwise, double least, double most) {
-    return given && *given > 0 ? std::clamp(*given, least, most) : otherwise / megabyte;
+  auto settle = [](std::optional<double> given, std::size_t otherwise, double least, double most) {
+    return given && *given > 0 ? std::clamp(*given, least, most)
+                               : static_cast<double>(otherwise) / megabyte;
   };
   return {settle(wanted.young, usual.max_young_generation_size_in_bytes(), 1, 1 << 12),
           settle(wanted.old, usual.max_old_generation_size_in_bytes(), 4, 1 << 20),
           settle(wanted.code, usual.code_range_size_in_bytes(), 16, 512),
-          settle(wanted.stack, 4 * megabyte, 0.25, 1 << 10)};
+          settle(wanted.stack, std::size_t{4} << 20U, 0.25, 1 << 10)};
 }
 
 // Those that say what a process runs, and so mean nothing to a worker.
@@ -106,7 +107,9 @@ struct WorkerOptions {
 std::pair<double, double> thread_cpu_usage(js::Runtime& /*runtime*/) {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
-  auto microseconds = [](timeval time) { return time.tv_sec * 1e6 + time.tv_usec; };
+  auto microseconds = [](timeval time) {
+    return static_cast<double>((time.tv_sec * 1'000'000) + time.tv_usec);
+  };
   return {microseconds(usage.ru_utime), microseconds(usage.ru_stime)};
 }
 

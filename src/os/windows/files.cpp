@@ -60,7 +60,7 @@ Result<std::size_t> move_bytes(const char* syscall, Call call, Descriptor file,
       call(handle_of(file), bytes.data(), size, &moved, offset >= 0 ? &place : nullptr);
   const DWORD code = GetLastError();
   if (offset >= 0) SetFilePointerEx(handle_of(file), position, nullptr, FILE_BEGIN);
-  if (done != FALSE || code == ERROR_HANDLE_EOF) return moved;
+  if (done != FALSE || code == ERROR_HANDLE_EOF) return std::size_t{moved};
   if (code == ERROR_ACCESS_DENIED) return fail(Errc::ebadf, syscall);  // Not opened for this.
   if (code == ERROR_INVALID_FUNCTION) return fail(Errc::eisdir, syscall);
   return windows_failure(syscall, code);

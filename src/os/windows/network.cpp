@@ -164,7 +164,7 @@ Result<std::size_t> WinsockNetwork::write(const Channel& stream, std::span<const
       0) {
     return os::socket_failure("write");
   }
-  return sent;
+  return std::size_t{sent};
 }
 
 void WinsockNetwork::wait_until_writable(Descriptor stream) {
@@ -189,7 +189,7 @@ Result<std::size_t> WinsockNetwork::send(Descriptor socket, std::span<const Byte
   DWORD sent = 0;
   if (WSASendTo(socket, vectors.parts.data(), vectors.count, &sent, 0,
                 to != nullptr ? target->get() : nullptr, target->size, nullptr, nullptr) == 0) {
-    return sent;
+    return std::size_t{sent};
   }
   const auto failure = os::socket_failure("send");
   const bool has_no_address = to == nullptr && !address(socket, End::peer);
