@@ -192,12 +192,10 @@ function drainPipes(child: Shape): void {
 
 function conclude(child: Shape, event: string, ...args: unknown[]): void {
   child.stdin?.destroy();
-  try {
-    child.emit(event, ...args);
-  } finally {
-    nextTick(drainPipes, child);
-    finishOne(child);
-  }
+  // Not in a `finally`: a 'close' listener that exits would hide what this one throws.
+  child.emit(event, ...args);
+  nextTick(drainPipes, child);
+  finishOne(child);
 }
 
 function finishOne(child: Shape): void {

@@ -53,7 +53,9 @@ class Shape extends NetServer {
 
   override close(callback?: (error?: Error) => void): this {
     this[inner].patrol?.close();
-    retireIdleConnections(this);
+    // A program's replacement is called, as in Node.
+    if (this.closeIdleConnections === usualCloseIdle) retireIdleConnections(this);
+    else this.closeIdleConnections();
     return NetServer.prototype.close.call(this, callback) as this;
   }
 
@@ -75,6 +77,8 @@ class Shape extends NetServer {
     else Reflect.apply(NetServer.prototype[captureRejectionSymbol], this, [error, event, ...args]);
   }
 }
+
+const { closeIdleConnections: usualCloseIdle } = Shape.prototype;
 
 function answerRejection(response: ServerResponse): void {
   if (response.headersSent || response.finished) {

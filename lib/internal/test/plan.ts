@@ -2,6 +2,7 @@
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { testFailure } from 'gyre:internal/test/events';
+import { nextTick } from 'gyre:internal/ticks';
 import { clearTimeout, MAX_DELAY, setTimeout } from 'gyre:internal/timers/timeout';
 
 export class Plan {
@@ -26,6 +27,8 @@ export class Plan {
 
   async fulfilled(): Promise<void> {
     const shortfall = (): string => `${this.#expected} assertions but received ${this.#made}`;
+    // Node looks some microtasks after the body has ended, and tests count on those.
+    if (this.#made < this.#expected) await new Promise<void>((resolve) => nextTick(resolve));
     if (this.#made < this.#expected && this.#wait > 0) {
       const giveUp = (): void =>
         this.#reached.reject(

@@ -90,9 +90,13 @@ export class Handle {
     const fault = faultOf(this.setup, unread);
     stream.bytesWritten += consumed;
     const hasRoom = output === undefined || this.#deliver(output);
-    if (fault) stream.destroy(fault);
+    if (fault) {
+      // As in Node, the write is never called back. ws would take that for a second outcome.
+      this.#done = unheeded;
+      stream.destroy(fault);
+    }
     if (stream.destroyed) {
-      this.#conclude(fault);
+      this.#conclude();
     } else if (needsRoom) {
       this.#input = input.subarray(consumed);
       if (hasRoom) this.#step();
@@ -114,10 +118,10 @@ export class Handle {
     return hasRoom;
   }
 
-  #conclude(error?: Error): void {
+  #conclude(): void {
     const done = this.#done;
     this.#input = undefined;
     this.#done = unheeded;
-    done(error);
+    done();
   }
 }

@@ -97,6 +97,12 @@ function showAs<T>(kind: { name: string; prototype: object }, fields: (self: T) 
     if (depth !== null && depth < 0) return options.stylize(`[${kind.name}]`, 'special');
     return `${kind.name} ${inspectNested(fields(this), options)}`;
   }
+  // They also form cycles, which JSON.stringify() would refuse.
+  Object.defineProperty(kind.prototype, 'toJSON', {
+    value: () => ({}),
+    writable: true,
+    configurable: true,
+  });
   Object.defineProperty(kind.prototype, customInspect, {
     value,
     writable: true,
@@ -155,7 +161,7 @@ const { ERR_ARG_NOT_ITERABLE } = defineErrors({
 const { from: adopt } = ReadableStream;
 ReadableStream.from = function from(source) {
   const members = Object(source);
-  if (members[Symbol.asyncIterator] ?? members[Symbol.iterator]) return adopt(source);
+  if (members[Symbol.asyncIterator] ?? members[Symbol.iterator]) return adopt(members);
   throw ERR_ARG_NOT_ITERABLE(source);
 };
 

@@ -5,6 +5,7 @@ const { once } = require('node:events');
 const { test } = require('node:test');
 const { promisify } = require('node:util');
 const { makeRandom } = require('../../support/random.js');
+const { runScript } = require('../../support/script.js');
 
 const textOf = async (stream) => (await stream.toArray()).join('');
 
@@ -100,4 +101,13 @@ test('bad arguments are refused before anything starts', () => {
   assert.throws(() => spawn('true', { stdio: ['ipc', 'ipc'] }), { code: 'ERR_IPC_ONE_PIPE' });
   assert.throws(() => spawnSync('true', { stdio: ['ipc'] }), { code: 'ERR_IPC_SYNC_FORK' });
   assert.throws(() => spawnSync('true', { killSignal: 'STOP' }), { code: 'ERR_UNKNOWN_SIGNAL' });
+});
+
+test("what an 'error' listener throws is not hidden by a 'close' listener", () => {
+  const { stderr, status } = runScript(() => {
+    const child = require('node:child_process').spawn('no such program', { stdio: 'inherit' });
+    child.on('close', () => process.exit(7)).on('error', () => JSON.parse('{'));
+  });
+  assert.match(stderr, /SyntaxError/);
+  assert.equal(status, 1);
 });

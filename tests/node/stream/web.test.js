@@ -92,3 +92,11 @@ test('a cut or overlong compressed stream is a TypeError', async () => {
     await assert.rejects(text(unpacked), TypeError);
   }
 });
+
+test('as JSON, a stream is an empty object', () => {
+  assert.equal(JSON.stringify([new ReadableStream(), new WritableStream()]), '[{},{}]');
+});
+
+test('a string is a source like any other iterable', async () => {
+  assert.deepEqual(await Array.fromAsync(ReadableStream.from('ab')), ['a', 'b']);
+});

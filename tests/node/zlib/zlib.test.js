@@ -175,3 +175,13 @@ test('crc32 has the standard check value, and can be continued', () => {
   assert.equal(zlib.crc32('123456789'), 0xcbf43926);
   assert.equal(zlib.crc32('', zlib.crc32('6789', zlib.crc32(Buffer.from('12345')))), 0xcbf43926);
 });
+
+test('corrupt input is an error of the stream, and not of the write', async () => {
+  const inflate = zlib.createInflateRaw();
+  const calls = [];
+  inflate.write(Buffer.from('invalid'), () => calls.push('write'));
+  inflate.flush(() => calls.push('flush'));
+  inflate.on('error', (error) => calls.push(error.code));
+  await new Promise((resolve) => inflate.on('close', resolve));
+  assert.deepEqual(calls, ['Z_DATA_ERROR']);
+});
