@@ -39,3 +39,19 @@ for (const name of fs.readdirSync(folder)) {
     await run.until('stderr', WARNINGS[name]);
   });
 }
+
+test("the guide's changes cure the slow server's stalls", async (t) => {
+  const read = (name) => fs.readFileSync(path.join(__dirname, '../..', name), 'utf8');
+  const broken = read('examples/slow-server.js');
+  let cured = broken;
+  for (const [, before, after] of read('docs/doctor.md').matchAll(/^-( {2}.*)\n\+(.*)$/gm)) {
+    cured = cured.replace(before, () => after);
+  }
+  async function stallsIn(source) {
+    const run = await complete(t, { 'main.js': source }, ['doctor', '--json', 'out.json', 'main.js']);
+    const places = run.json('out.json').findings.map(({ stack }) => stack[0]?.function);
+    return ['isValidName', 'waitForCache'].filter((name) => places.includes(name));
+  }
+  assert.deepEqual(await stallsIn(broken), ['isValidName', 'waitForCache']);
+  assert.deepEqual(await stallsIn(cured), []);
+});
