@@ -15,6 +15,9 @@ const R_X86_64_GLOB_DAT = 6;
 const R_X86_64_RELATIVE = 8;
 const ENTRY_SIZE = 24; // Of a symbol and of a relocation.
 
+/** Virtual tables, and the variables of namespaces that gyre never names. */
+const UNSHARED = /^_ZTV|^_Z[A-Z]*(4node|3ada|7ncrypto)/;
+
 interface Section {
   type: number;
   start: number;
@@ -39,16 +42,16 @@ function section(index: number): Section {
 function bindRelocations({ start, size, link }: Section): void {
   const symbols = section(link).start;
   const names = section(section(link).link).start;
-  const isVirtualTable = (symbol: number): boolean => {
+  const hasOneHome = (symbol: number): boolean => {
     const name = names + image.readUInt32LE(symbol);
-    return image.toString('latin1', name, name + 4) === '_ZTV';
+    return UNSHARED.test(image.toString('latin1', name, name + 16));
   };
   for (let relocation = start; relocation < start + size; relocation += ENTRY_SIZE) {
     const type = image.readUInt32LE(relocation + 8);
     if (type !== R_X86_64_64 && type !== R_X86_64_GLOB_DAT) continue;
     const symbol = symbols + image.readUInt32LE(relocation + 12) * ENTRY_SIZE;
-    // A variable stays as it is, since the executable may hold the copy that everyone must use.
-    if ((image[symbol + 4] & 0xf) !== STT_FUNC && !isVirtualTable(symbol)) continue;
+    // Any other variable stays as it is, since the executable may hold the copy that everyone must use.
+    if ((image[symbol + 4] & 0xf) !== STT_FUNC && !hasOneHome(symbol)) continue;
     if (image.readUInt16LE(symbol + 6) === SHN_UNDEF) continue;
     const addend = type === R_X86_64_64 ? image.readBigInt64LE(relocation + 16) : 0n;
     image.writeBigUInt64LE(BigInt(R_X86_64_RELATIVE), relocation + 8);

@@ -69,6 +69,9 @@ export function begin(): void {
   }
   for (const [name, value] of flags) FLAG_ACTIONS[name]?.(value);
   startWatching();
+  // So many properties have made it a hash table, in which `process.nextTick` is a search each time.
+  // V8 gives an object a fixed layout again once it has been walked as a prototype.
+  for (const _ in Object.create(process)) break;
   if (!process.noProcessWarnings && native.getVariable('NODE_NO_WARNINGS') !== '1') {
     process.on('warning', onWarning);
   }

@@ -105,7 +105,3 @@ defineLazy(process, 'report', () => diagnosis().report);
 
 process.on('newListener', watchIfSignal);
 process.on('removeListener', unwatchIfUnheard);
-
-// So many properties have made it a hash table, in which `process.nextTick` is a search each time.
-// V8 gives an object a fixed layout again once it has been walked as a prototype.
-for (const _ in Object.create(process)) break;

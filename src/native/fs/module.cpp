@@ -25,7 +25,7 @@ constexpr std::size_t largest_file = (std::size_t{1} << 31U) - 1;
 constexpr std::size_t largest_inline_read = std::size_t{128} << 10U;
 
 // Rations the calls that are answered from the kernel's caches on the loop's own thread, so that a
-// program which asks for ten thousand files at once still has the pool read them.
+// program which asks for many files at once has the pool read the rest, on other cores.
 class Shortcuts final : public js::State {
  public:
   explicit Shortcuts(js::Runtime& runtime) : runtime_(runtime) {}
@@ -40,7 +40,7 @@ class Shortcuts final : public js::State {
   files::CachedReader reader;
 
  private:
-  static constexpr std::size_t calls_per_iteration = 256;
+  static constexpr std::size_t calls_per_iteration = 16;
   js::Runtime& runtime_;
   std::uint64_t iteration_ = 0;
   std::size_t spent_ = 0;
