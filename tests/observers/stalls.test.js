@@ -48,7 +48,12 @@ test("the guide's changes cure the slow server's stalls", async (t) => {
     cured = cured.replace(before, () => after);
   }
   async function stallsIn(source) {
-    const run = await complete(t, { 'main.js': source }, ['doctor', '--json', 'out.json', 'main.js']);
+    const run = await complete(t, { 'main.js': source }, [
+      'doctor',
+      '--json',
+      'out.json',
+      'main.js',
+    ]);
     const places = run.json('out.json').findings.map(({ stack }) => stack[0]?.function);
     return ['isValidName', 'waitForCache'].filter((name) => places.includes(name));
   }
