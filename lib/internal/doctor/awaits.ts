@@ -56,7 +56,10 @@ export function pendingAwaits(): Frame[] {
   const ranked = new Map<string, [rank: number, Frame]>();
   for (const [site] of pending.values()) {
     const frame = frameOfSite(site);
-    const rank = 2 * +frame.file.includes('/node_modules/') + +callers.has(functionOf(site));
+    // V8 shows no frame for a module that waits, so its top level is taken to be a caller.
+    const isTop = site.getEnclosingLineNumber() === 1 && site.getEnclosingColumnNumber() === 1;
+    const isCaller = (isTop && frame.function === '') || callers.has(functionOf(site));
+    const rank = 2 * +frame.file.includes('/node_modules/') + +isCaller;
     ranked.set(frameText(frame), [rank, frame]);
   }
   const sorted = [...ranked.values()].sort(([a], [b]) => a - b);
