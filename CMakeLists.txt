@@ -12,8 +12,6 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
-  # A false warning of GCC 15's, about a vector in a std::expected.
-  set_source_files_properties(src/explore/command.cpp PROPERTIES COMPILE_OPTIONS -Wno-free-nonheap-object)
   if(CMAKE_UNITY_BUILD) # GCC takes the sources of a unit for headers.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()

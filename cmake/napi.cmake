@@ -6,8 +6,7 @@ foreach(header js_native_api.h js_native_api_types.h node_api.h node_api_types.h
   file(CREATE_LINK "${GYRE_NAPI_HEADERS}/${header}" "${GYRE_NAPI_INCLUDE}/${header}" SYMBOLIC)
 endforeach()
 
-file(GLOB napi_sources CONFIGURE_DEPENDS src/native/napi/*.cpp)
-set_source_files_properties(${napi_sources} PROPERTIES COMPILE_OPTIONS "-isystem${GYRE_NAPI_INCLUDE}")
+target_include_directories(gyre_runtime SYSTEM PRIVATE "${GYRE_NAPI_INCLUDE}")
 # An add-on's symbols are looked up in the executable first, and so never in Node's library.
 target_link_options(gyre PRIVATE "LINKER:--export-dynamic-symbol=napi_*"
                                  "LINKER:--export-dynamic-symbol=node_api_*")

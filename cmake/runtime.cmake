@@ -9,6 +9,16 @@ target_compile_definitions(gyre_runtime PUBLIC GYRE_VERSION="${PROJECT_VERSION}"
                                                GYRE_NODE_VERSION="26.10.0")
 target_link_libraries(gyre_runtime PUBLIC gyre::gyre)
 
+# GCC 15 gives both falsely, for what a std::expected holds.
+target_compile_options(gyre_runtime PRIVATE -Wno-free-nonheap-object -Wno-maybe-uninitialized)
+
+# CMAKE_UNITY_BUILD makes a unit of each folder. V8's headers take most of a source's time.
+set_target_properties(gyre_runtime PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS runtime_sources)
+  string(REGEX REPLACE ".*/([^/]+)/([^/]+)/[^/]+$" "\\1_\\2" unit "${source}")
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
+endforeach()
+
 # Links the runtime with a library of the toolchain.
 function(gyre_uses)
   foreach(name IN LISTS ARGN)

@@ -13,24 +13,25 @@ format() {
 }
 
 # Prints the flags with which Clang reads the headers of another system, which zig has.
+# The C library's must come after Clang's own.
 flags_for() {
   echo "--target=$1 -std=c++23 -nostdlibinc -Iinclude -Isrc -Itests/libgyre" \
     "$(ZIG_VERBOSE_CC=1 "$(find_zig)" c++ -target "$2" -E -x c++ /dev/null 2>&1 >/dev/null |
-      grep -oE -- '-isystem [^ ]+|-D_(LIBCPP|_FreeBSD)[^ ]+' | grep -vE 'REMOVED_UNEXPECTED|zig/include$' | xargs)" \
+      grep -oE -- '-isystem [^ ]+|-D_(LIBCPP|_FreeBSD)[^ ]+' | grep -vE 'REMOVED_UNEXPECTED|zig/include$' |
+      sed '\|/libc/|s/-isystem/-idirafter/' | xargs)" \
     "-idirafter$toolchain/include"
 }
 
 # Reads sources and prints clang-tidy's arguments, a line for each run. Headers take most of its
 # time, so the sources of a folder are checked as one unit, where they are linked together anyway.
 tidy_units() {
-  local here="-p build --extra-arg=-isystem$root/build/napi"
-  here+=" --extra-arg=-I$root/include --extra-arg=-I$root/src"
-  # CMake leaves out the first, which GCC searches by itself.
-  here+=" --extra-arg=-idirafter$toolchain/include"
-  here+=" --extra-arg=-idirafter$(environment tools/environments/peers.yml)/include"
+  local here="-- -std=c++23 -Iinclude -Isrc -Itests/libgyre -Ibuild/generated"
+  here+=" -isystem build/v8 -isystem build/napi -idirafter $toolchain/include"
+  here+=" -idirafter $(environment tools/environments/peers.yml)/include"
+  here+=" -include tools/lint-definitions.hpp"
   awk -v root="$root" -v here="$here" \
     -v windows="-- $(flags_for x86_64-w64-mingw32 x86_64-windows-gnu)" \
-    -v macos="-- $(flags_for arm64-apple-macos14 aarch64-macos)" \
+    -v macos="-- $(flags_for x86_64-apple-macos14 x86_64-macos)" \
     -v freebsd="-- $(flags_for x86_64-unknown-freebsd14 x86_64-freebsd)" '
     { unit = $0; flags = here }
     /^(src|tests\/libgyre)\// && !/\/(shared|stack)\// { sub(/\/[^\/]*$/, "", unit) }

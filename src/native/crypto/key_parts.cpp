@@ -1,8 +1,6 @@
 // Keys as the numbers they are made of, under OpenSSL's names for those: making a key from them,
 // reading them back, and the groups and curves that they lie in.
 
-// Only the old interface reports what is wrong with a Diffie-Hellman group.
-#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/core_names.h>
 #include <openssl/dh.h>
 #include <openssl/ec.h>
@@ -230,13 +228,16 @@ Attempt<Secret> group_prime(int number) {
   return refuse("ERR_CRYPTO_UNKNOWN_DH_GROUP", "Unknown DH group");
 }
 
-// The DH_CHECK_ flags.
+// The DH_CHECK_ flags, which only the old interface reports.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 int group_flaws(const Key& domain) {
   const ErrorScope scope;
   const Owned<DH, DH_free> group(EVP_PKEY_get1_DH(domain.pair.get()));
   int flaws = 0;
   return group && DH_check(group.get(), &flaws) == 1 ? flaws : flaws | DH_CHECK_P_NOT_PRIME;
 }
+#pragma GCC diagnostic pop
 
 }  // namespace
 
