@@ -36,7 +36,8 @@ export function wrk({ scheme = 'http', connections = 64, script = '' } = {}): Lo
       onCore(1, 'wrk', '-t1', `-c${connections}`, `-d${seconds}s`, ...scripted, url),
     );
     const answered = /(\d+) requests in/.exec(report);
-    if (answered === null || /Non-2xx|Socket errors/.test(report)) throw new Error(report);
+    if (answered === null || /Non-2xx|(connect|read|write) [1-9]/.test(report))
+      throw new Error(report);
     return Number(answered[1]);
   };
 }

@@ -7,7 +7,8 @@ const RATE = 1000;
 const WARM_UP = 3 * RATE;
 const [port, seconds] = process.argv.slice(2).map(Number);
 const total = seconds * RATE;
-const agent = new http.Agent({ keepAlive: true, maxSockets: 64 });
+// In turn, so that none lies idle until the server closes it.
+const agent = new http.Agent({ keepAlive: true, maxSockets: 64, scheduling: 'fifo' });
 const latencies = [];
 
 function send(number) {

@@ -2,10 +2,12 @@
 #include "pool/crew.hpp"
 
 #include <cstdlib>
+#include <thread>
 #include <tuple>
 #include <utility>
 
 #include "loop/core.hpp"
+#include "os/os.hpp"
 #include "pool/lane.hpp"
 
 namespace gyre {
@@ -18,6 +20,9 @@ constexpr unsigned default_size = 4;
 constexpr unsigned max_elastic_threads = 256;
 // In a blocking lane, a job that has run this long no longer counts against the size.
 constexpr Duration stuck_after = 10ms;
+// A job that has waited this long is part of a backlog.
+constexpr Duration backlog_after = 1ms;
+constexpr Duration worth_a_yield = 20us;
 constexpr Duration retire_after = 10s;
 
 LaneAccount& account_of(Job& job) { return PoolLane::of(job).account(); }
@@ -55,6 +60,12 @@ struct Crew::Worker : ListNode {
 
   static inline std::atomic<unsigned> count = 0;
 
+  // So that a lane with nothing queued does not wait for a core behind another lane's backlog.
+  void set_prompt(bool wanted) {
+    if (std::exchange(prompt, wanted) != wanted) os::set_prompt(wanted);
+  }
+
+  bool prompt = false;
   Crew& crew;
   const unsigned number = ++count;
   Condition bell;
@@ -275,6 +286,7 @@ void Crew::run_next(Worker& self, Lock& lock) {
   summon();
   lock.unlock();
 
+  if (waited > backlog_after) self.set_prompt(false);
   job.run();
   const Duration ran = real_now() - self.started;
   job.ticket().waited = waited;
@@ -296,10 +308,14 @@ void Crew::run_next(Worker& self, Lock& lock) {
   announce_quiet();
   const bool spin = queue_.empty() && !spinning_ && spinner_.worth_trying();
   spinning_ |= spin;
+  const bool caught_up = queue_.empty();
   lock.unlock();
 
   // Only now, so that the callback sees the job counted, and its next job finds this thread awake.
   if (loop != nullptr) loop->inbox().deliver(job);
+  if (caught_up) self.set_prompt(true);
+  // The kernel would let a backlog of short jobs keep the core until its next tick.
+  if (!caught_up && waited > backlog_after && ran > worth_a_yield) std::this_thread::yield();
   if (spin) spinner_.wait_for([this] { return queued_.load(std::memory_order_relaxed) > 0; });
   lock = acquire();
   if (spin) spinning_ = false;
