@@ -17,7 +17,5 @@ unsigned count_cores();
 void shield_from_signals(Callback<> start);
 void name_this_thread(const std::string& name);
 void lower_this_thread();
-// Asks for short turns that begin at once, or for the usual ones. Its share of time is the same.
-void set_prompt(bool prompt);
 
 }  // namespace gyre::os

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "loop/core.hpp"
-#include "os/os.hpp"
 #include "pool/lane.hpp"
 
 namespace gyre {
@@ -60,12 +59,6 @@ struct Crew::Worker : ListNode {
 
   static inline std::atomic<unsigned> count = 0;
 
-  // So that a lane with nothing queued does not wait for a core behind another lane's backlog.
-  void set_prompt(bool wanted) {
-    if (std::exchange(prompt, wanted) != wanted) os::set_prompt(wanted);
-  }
-
-  bool prompt = false;
   Crew& crew;
   const unsigned number = ++count;
   Condition bell;
@@ -286,7 +279,6 @@ void Crew::run_next(Worker& self, Lock& lock) {
   summon();
   lock.unlock();
 
-  if (waited > backlog_after) self.set_prompt(false);
   job.run();
   const Duration ran = real_now() - self.started;
   job.ticket().waited = waited;
@@ -313,8 +305,7 @@ void Crew::run_next(Worker& self, Lock& lock) {
 
   // Only now, so that the callback sees the job counted, and its next job finds this thread awake.
   if (loop != nullptr) loop->inbox().deliver(job);
-  if (caught_up) self.set_prompt(true);
-  // The kernel would let a backlog of short jobs keep the core until its next tick.
+  // The kernel would let a backlog of short jobs keep the core from other lanes until its next tick.
   if (!caught_up && waited > backlog_after && ran > worth_a_yield) std::this_thread::yield();
   if (spin) spinner_.wait_for([this] { return queued_.load(std::memory_order_relaxed) > 0; });
   lock = acquire();

@@ -29,8 +29,6 @@ void name_this_thread(const std::string& name) {
 // Niceness belongs to the whole process here, and the idle class needs a privilege.
 void lower_this_thread() {}
 
-void set_prompt(bool /*prompt*/) {}
-
 char** environment() { return environ; }
 
 }  // namespace gyre::os

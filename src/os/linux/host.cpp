@@ -27,24 +27,6 @@ void lower_this_thread() {
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + niceness);
 }
 
-// From Linux 6.12, a waking thread with a shorter slice than the running one may take its core.
-// Older kernels ignore the slice.
-void set_prompt(bool prompt) {
-  constexpr std::uint64_t keep_policy = 0x08;
-  constexpr std::uint64_t shortest_slice_ns = 100'000;
-  struct {  // The first version of sched_attr, which the C library does not declare.
-    std::uint32_t size, policy;
-    std::uint64_t flags;
-    std::int32_t niceness;
-    std::uint32_t priority;
-    std::uint64_t runtime, deadline, period;
-  } wish{.size = sizeof wish,
-         .flags = keep_policy,
-         .niceness = getpriority(PRIO_PROCESS, gettid()),
-         .runtime = prompt ? shortest_slice_ns : 0};
-  syscall(SYS_sched_setattr, 0, &wish, 0);
-}
-
 bool is_pty_master(Descriptor tty) {
   unsigned number = 0;
   return ioctl(tty, TIOCGPTN, &number) == 0;

@@ -54,8 +54,6 @@ void name_this_thread(const std::string& name) { pthread_setname_np(name.c_str()
 
 void lower_this_thread() { pthread_set_qos_class_self_np(QOS_CLASS_UTILITY, 0); }
 
-void set_prompt(bool /*prompt*/) {}
-
 char** environment() { return *_NSGetEnviron(); }
 
 }  // namespace gyre::os

@@ -38,6 +38,4 @@ void name_this_thread(const std::string& name) { pthread_setname_np(pthread_self
 
 void lower_this_thread() { SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL); }
 
-void set_prompt(bool /*prompt*/) {}
-
 }  // namespace gyre::os
