@@ -12,7 +12,7 @@ namespace gyre::doctor {
 namespace {
 
 // A stall of 100 ms gets 25 samples.
-constexpr int sampling_interval_us = 4000;
+constexpr int sampling_interval_us = 8000;
 
 using Node = v8::CpuProfileNode;
 
