@@ -305,7 +305,8 @@ void Crew::run_next(Worker& self, Lock& lock) {
 
   // Only now, so that the callback sees the job counted, and its next job finds this thread awake.
   if (loop != nullptr) loop->inbox().deliver(job);
-  // The kernel would let a backlog of short jobs keep the core from other lanes until its next tick.
+  // The kernel would let a backlog of short jobs keep the core from other lanes until its next
+  // tick.
   if (!caught_up && waited > backlog_after && ran > worth_a_yield) std::this_thread::yield();
   if (spin) spinner_.wait_for([this] { return queued_.load(std::memory_order_relaxed) > 0; });
   lock = acquire();

@@ -22,6 +22,7 @@ const UNPRIVILEGED = [
   '--clear-groups',
   '--inh-caps=+dac_read_search',
   '--ambient-caps=+dac_read_search',
+  'env', // The capability takes effect only after an exec, so this one searches PATH.
 ];
 
 export async function freePort(): Promise<number> {

@@ -134,7 +134,7 @@ test('a signature holds for its message alone, whichever way it is made', async 
       if (digest)
         assert.equal(crypto.createVerify(digest).update(message).verify(open, signature), true);
       assert.equal(crypto.verify(digest, message.subarray(1), open, signature), false);
-      assert.equal(crypto.verify(digest, message, open, signature.subarray(1)), false);
+      assert.equal(crypto.verify(digest, message, open, signature.subarray(0, -1)), false);
     }
     assert.throws(() => crypto.sign(digest, message, open), {
       code: 'ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE',
