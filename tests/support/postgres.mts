@@ -22,7 +22,7 @@ const UNPRIVILEGED = [
   '--clear-groups',
   '--inh-caps=+dac_read_search',
   '--ambient-caps=+dac_read_search',
-  'env', // The capability takes effect only after an exec, so this one searches PATH.
+  '--securebits=+no_setuid_fixup', // Or access(), by which initdb finds postgres, would ignore it.
 ];
 
 export async function freePort(): Promise<number> {
