@@ -14,7 +14,10 @@ namespace {
 // A code cache is good only under the flags that it was made with, so the packer has these too.
 constexpr const char* own_flags =
     "--js-source-phase-imports "     // As in Node.
-    "--no-freeze-flags-after-init";  // For v8.setFlagsFromString(), which packages call.
+    "--no-freeze-flags-after-init "  // For v8.setFlagsFromString(), which packages call.
+    // With it, V8 14.6 drops the interrupt check of `for (;;) new Array(1000).fill(0)`, and no
+    // terminate(), time limit or watchdog gets through.
+    "--no-turboshaft-loop-unrolling";
 
 class BackgroundTask final : public Job {
  public:
