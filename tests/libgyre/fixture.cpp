@@ -109,7 +109,17 @@ void LoopFixture::iterate(int iterations) {
   for (int done = 0; done < iterations; ++done) loop().run_once(0s);
 }
 
+// Windows counts a thread's time in ticks of 10 ms or more, and one may fall in a sound sleep. A
+// loop that spins fails every try.
 bool LoopFixture::sleeps_soundly() {
+  constexpr int tries = 5;
+  for (int tried = 0; tried < tries; ++tried) {
+    if (naps_soundly()) return true;
+  }
+  return false;
+}
+
+bool LoopFixture::naps_soundly() {
   struct Meter final : LoopObserver {
     void before_sleep(Duration /*limit*/) override { cpu_at_sleep = thread_cpu_time(); }
     void after_sleep(Duration /*slept*/) override {

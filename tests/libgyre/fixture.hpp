@@ -145,6 +145,8 @@ class LoopFixture : public testing::TestWithParam<Target> {
   Log log;
 
  private:
+  bool naps_soundly();
+
   std::unique_ptr<Loop> loop_;
   std::unique_ptr<Simulation> simulation_;
   std::vector<std::shared_ptr<void>> kept_;
