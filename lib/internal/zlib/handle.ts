@@ -5,6 +5,7 @@ import { Request } from 'gyre:internal/request';
 import type { Done } from 'gyre:internal/stream/side';
 import { unheeded } from 'gyre:internal/stream/writable-state';
 import { nextTick } from 'gyre:internal/ticks';
+import { INTAKE_SIZE, Intake } from 'gyre:internal/zlib/intake';
 import type { Setup } from 'gyre:internal/zlib/options';
 import { faultOf, STEP_SIZE } from 'gyre:internal/zlib/steps';
 import type { ZlibBase } from 'gyre:internal/zlib/stream';
@@ -16,6 +17,7 @@ const BURST_SIZE = 64 * 1024;
 /** To keep a coder through several _processChunk() calls, `tar` swaps its close(). */
 export class Handle {
   readonly setup: Setup;
+  intake: Intake | undefined;
   readonly #stream: ZlibBase;
   #input: Uint8Array | undefined;
   #flush = 0;
@@ -32,6 +34,17 @@ export class Handle {
     native.close(this.setup.coder);
     // A write that waits for the reader would otherwise never be answered.
     if (this.#stalled) nextTick(() => this.resume());
+  }
+
+  /** Takes a write that nobody waits on, and converts it later, unless the reader is behind. */
+  takeAhead(input: Uint8Array): boolean {
+    const { bytesWritten, _writableState: writing, _readableState: reading } = this.#stream;
+    if (bytesWritten < INTAKE_SIZE || writing.writecb !== unheeded) return false;
+    if (reading.length >= reading.highWaterMark) return false;
+    // How writes fall into batches is a matter of timing, which must not show in the output.
+    if (!this.intake?.busy && !native.isSeamless(this.setup.coder)) return false;
+    this.intake ??= new Intake((batch, done) => this.write(batch, 0, done));
+    return this.intake.take(input);
   }
 
   /** Tiny writes that have queued up are done on the spot, when nobody waits on any one of them. */

@@ -30,6 +30,22 @@ function closeHandle(stream: ZlibBase): void {
   stream._handle = null;
 }
 
+function convertInTurn(stream: ZlibBase, chunk: FlushMarker, flush: number, done: Done): void {
+  const handle = openHandle(stream);
+  const input = inputBytes(chunk);
+  if (flush === 0 && handle.takeAhead(input)) {
+    done();
+  } else if (handle.intake?.busy) {
+    handle.intake.wait(() => {
+      if (stream.destroyed) done();
+      else convertInTurn(stream, chunk, flush, done);
+    });
+  } else {
+    if (chunk.tuning) native.retune(handle.setup.coder, ...chunk.tuning);
+    handle.write(input, flush, done);
+  }
+}
+
 class Shape extends Transform {
   declare _handle: Handle | null;
   /** Bytes of input that the coder has taken. */
@@ -70,14 +86,14 @@ class Shape extends Transform {
     check.view('chunk', chunk);
     const isLast = this.writableEnded && this.writableLength === chunk.byteLength;
     const flush = chunk.flushKind ?? this._defaultFlushFlag;
-    const handle = openHandle(this);
-    if (chunk.tuning) native.retune(handle.setup.coder, ...chunk.tuning);
-    handle.write(inputBytes(chunk), isLast ? this._finishFlushFlag : flush, done);
+    convertInTurn(this, chunk, isLast ? this._finishFlushFlag : flush, done);
   }
 
   /** 'finish' says that the input has been taken, and does not wait for the output to be read. */
   override _final(done: Done): void {
-    done();
+    const intake = this._handle?.intake;
+    if (intake?.busy) intake.wait(() => this._final(done));
+    else done();
   }
 
   override _flush(done: Done): void {

@@ -28,7 +28,8 @@ class BulkDeflater final : public Codec {
 
       const std::size_t waiting = finder_.block().size();
       const bool flushing = flush != Z_NO_FLUSH && cursor.input.empty();
-      ended_ = flushing && flush == Z_FINISH;
+      // A full block is never the last, as it could not be if the end came in a call of its own.
+      ended_ = flushing && flush == Z_FINISH && waiting < largest_block;
       if (ended_ || waiting == largest_block || (flushing && waiting > 0)) {
         writer_.write(finder_.block(), finder_.search(), ended_);
         finder_.next_block();
@@ -47,6 +48,8 @@ class BulkDeflater final : public Codec {
     const std::size_t waiting = finder_.block().size() + size;
     return waiting < (flush == Z_NO_FLUSH ? largest_block : quick_block);
   }
+
+  [[nodiscard]] bool is_seamless() const override { return true; }
 
  private:
   static constexpr std::size_t quick_block = 4096;
@@ -102,6 +105,8 @@ class Framer final : public Codec {
   [[nodiscard]] bool is_quick(std::size_t size, int flush) const override {
     return !successor_ && body_->is_quick(size, flush);
   }
+
+  [[nodiscard]] bool is_seamless() const override { return !successor_ && body_->is_seamless(); }
 
  private:
   Attempt<Progress> hand_over(Cursor& cursor) {

@@ -99,6 +99,9 @@ class Codec {
 
   // Whether so small a call is sure to be over sooner than a thread could be woken for it.
   [[nodiscard]] virtual bool is_quick(std::size_t /*size*/, int /*flush*/) const { return true; }
+
+  // Whether its output is the same however its input is cut up.
+  [[nodiscard]] virtual bool is_seamless() const { return false; }
 };
 
 std::unique_ptr<Codec> make_zlib(Settings settings);

@@ -115,6 +115,8 @@ class Deflater final : public ZlibCodec {
     return !bulk_ || bulk_->is_quick(size, flush);
   }
 
+  [[nodiscard]] bool is_seamless() const override { return bulk_ && bulk_->is_seamless(); }
+
  private:
   // A stream whose first write is this large is left to the bulk deflater.
   static constexpr std::size_t bulk_threshold = std::size_t{16} << 10;

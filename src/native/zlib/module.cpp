@@ -75,6 +75,10 @@ class Coder final : public js::Native {
            progress_ != Progress::needs_room && codec_->is_quick(size, flush);
   }
 
+  [[nodiscard]] bool is_seamless() const {
+    return !busy_ && codec_ != nullptr && codec_->is_seamless();
+  }
+
   // These three tell of the last step.
   [[nodiscard]] std::size_t consumed() const { return consumed_; }
   [[nodiscard]] bool needs_room() const { return progress_ == Progress::needs_room; }
@@ -213,6 +217,7 @@ void define_zlib(js::Module& module) {
   module.function<&Coder::step_here>("stepSync");
   module.function<&Coder::step_in_lane>("step");
   module.function<&Coder::is_quick>("isQuick");
+  module.function<&Coder::is_seamless>("isSeamless");
   module.function<&Coder::consumed>("consumed");
   module.function<&Coder::needs_room>("needsRoom");
   module.function<&Coder::fault>("fault");
