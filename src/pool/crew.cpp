@@ -23,6 +23,11 @@ constexpr Duration stuck_after = 10ms;
 constexpr Duration backlog_after = 1ms;
 constexpr Duration worth_a_yield = 20us;
 constexpr Duration retire_after = 10s;
+// Jobs that usually take less than this are brisk. One that lasts much longer is given up on.
+constexpr Duration brisk_below = 25us;
+constexpr Duration brisk_patience = 500us;
+
+constexpr Instant at_once = Instant::min();
 
 LaneAccount& account_of(Job& job) { return PoolLane::of(job).account(); }
 
@@ -69,6 +74,8 @@ struct Crew::Worker : ListNode {
 Crew::Crew(LaneOptions options, SizeSetting& setting, Growth growth)
     : options_(std::move(options)),
       setting_(setting),
+      paced_(growth == Growth::by_kind),
+      usual_run_(brisk_below),
       elastic_(growth == Growth::by_kind && options_.kind == LaneKind::blocking) {}
 
 Crew::~Crew() {
@@ -82,16 +89,6 @@ Crew::~Crew() {
   retired_.reset();
 }
 
-// The lock is held for tens of nanoseconds, and sleeping on it would cost thousands.
-Crew::Lock Crew::acquire() {
-  constexpr int attempts = 40;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
-    relax();
-  }
-  return Lock(mutex_);
-}
-
 unsigned Crew::size_given(unsigned setting) const {
   if (options_.threads != 0) return std::min(options_.threads, Lane::max_threads);
   if (setting != 0) return setting;
@@ -103,7 +100,7 @@ unsigned Crew::fix_setting() { return options_.isolated ? 0 : setting_.fix(); }
 void Crew::enqueue(Job& job) {
   job.ticket().queued_at = real_now();
   LaneAccount& account = account_of(job);
-  Lock lock = acquire();
+  Lock lock = acquire_briefly(mutex_);
   if (closed_) {
     lock.unlock();
     complete_canceled(job);
@@ -151,7 +148,7 @@ void Crew::remove(Job& job) {
 }
 
 bool Crew::withdraw(Job& job) {
-  const Lock lock = acquire();
+  const Lock lock = acquire_briefly(mutex_);
   if (job.ticket().place == Place::elsewhere) return false;
   remove(job);
   admit(account_of(job));
@@ -162,7 +159,7 @@ bool Crew::withdraw(Job& job) {
 void Crew::close(LaneAccount& account) {
   List<Job> canceled;
   {
-    const Lock lock = acquire();
+    const Lock lock = acquire_briefly(mutex_);
     closed_ = true;
     for (List<Job>* waiting : {&queue_, &account.held}) {
       while (!waiting->empty()) {
@@ -176,7 +173,7 @@ void Crew::close(LaneAccount& account) {
 }
 
 LaneStatistics Crew::statistics(const LaneAccount& account) {
-  const Lock lock = acquire();
+  const Lock lock = acquire_briefly(mutex_);
   LaneStatistics statistics = account.statistics;
   statistics.threads = threads_;
   statistics.size = size_ != 0 ? size_ : size_given(options_.isolated ? 0 : setting_.peek());
@@ -190,7 +187,7 @@ LaneStatistics Crew::statistics(const LaneAccount& account) {
 }
 
 void Crew::resize(unsigned threads) {
-  const Lock lock = acquire();
+  const Lock lock = acquire_briefly(mutex_);
   size_ = std::clamp(threads, 1U, Lane::max_threads);
   elastic_ = false;
   summon();
@@ -210,25 +207,41 @@ void Crew::announce_quiet() {
   if (awaiting_quiet_ > 0) quiet_.notify();
 }
 
-// For a crew that is full: when enough of its jobs will count as stuck for another to start.
-Instant Crew::next_vacancy() const {
-  if (!elastic_ || running_ >= max_elastic_threads) return never;
+// When fewer than `count` of the running jobs will be younger than `age`.
+Instant Crew::when_fewer_than(unsigned count, Duration age) const {
+  if (running_ < count) return at_once;
   auto runner = runners_.begin();
-  for (unsigned younger = 1; younger < size_; ++younger) ++runner;
-  return runner->started + stuck_after;
+  for (unsigned younger = 1; younger < count; ++younger) ++runner;
+  return runner->started + age;
 }
 
-bool Crew::has_vacancy() const { return running_ < size_ || next_vacancy() <= real_now(); }
+// When another job may start, if none ends before.
+Instant Crew::next_vacancy() const {
+  if (running_ >= size_ && (!elastic_ || running_ >= max_elastic_threads)) return never;
+  const Instant by_size = when_fewer_than(size_, stuck_after);
+  if (!paced_ || usual_run_ >= brisk_below) return by_size;
+  // Brisk jobs come as fast as the loop can queue them, and more threads would only take its core.
+  const unsigned spare_cores = std::max(usable_cores(), 2U) - 1;
+  return std::max(by_size, when_fewer_than(spare_cores, brisk_patience));
+}
+
+bool Crew::has_vacancy() const {
+  const Instant vacancy = next_vacancy();
+  return vacancy == at_once || vacancy <= real_now();
+}
 
 // Sees to it that some thread will look at the queue, if that could do any good.
 void Crew::summon() {
   if (queue_.empty() || searching_ > 0) return;
-  if (running_ >= size_ && (lookout_ != nullptr || next_vacancy() == never)) return;
+  const Instant vacancy = next_vacancy();
+  if (vacancy == never || (vacancy != at_once && lookout_ != nullptr && lookout_due_ <= vacancy)) {
+    return;
+  }
 
-  if (!sleepers_.empty()) {
-    wake(sleepers_.front());
-  } else if (lookout_ != nullptr) {
+  if (lookout_ != nullptr) {
     wake(*lookout_);
+  } else if (!sleepers_.empty()) {
+    wake(sleepers_.front());
   } else {
     start_thread();
   }
@@ -251,7 +264,7 @@ void Crew::start_thread() {
 }
 
 void Crew::work(Worker& self) {
-  Lock lock = acquire();
+  Lock lock = acquire_briefly(mutex_);
   do {
     while (!queue_.empty() && has_vacancy()) run_next(self, lock);
   } while (rest(self, lock));
@@ -286,13 +299,15 @@ void Crew::run_next(Worker& self, Lock& lock) {
   job.ticket().thread = self.number;
   if (loop == nullptr) job.complete(false);
 
-  lock = acquire();
+  lock = acquire_briefly(mutex_);
   self.unlink();
   ++searching_;
   --running_;
   --statistics.running;
   ++statistics.completed;
   statistics.run_time += ran;
+  // Capped, so that one job which lost its core does not pass for a change in their kind.
+  usual_run_ += (std::min(ran, 4 * brisk_below) - usual_run_) / 8;
   statistics.wait_time += waited;
   statistics.longest_wait = std::max(statistics.longest_wait, waited);
   --account.admitted;
@@ -309,7 +324,7 @@ void Crew::run_next(Worker& self, Lock& lock) {
   // tick.
   if (!caught_up && waited > backlog_after && ran > worth_a_yield) std::this_thread::yield();
   if (spin) spinner_.wait_for([this] { return queued_.load(std::memory_order_relaxed) > 0; });
-  lock = acquire();
+  lock = acquire_briefly(mutex_);
   if (spin) spinning_ = false;
 }
 
@@ -321,7 +336,8 @@ bool Crew::rest(Worker& self, Lock& lock) {
   // The lookout wakes by itself when the running jobs turn out to be stuck.
   if (!queue_.empty() && lookout_ == nullptr && next_vacancy() != never) {
     lookout_ = &self;
-    if (!self.bell.wait_until(lock, next_vacancy(), [&] { return lookout_ != &self; })) wake(self);
+    lookout_due_ = next_vacancy();
+    if (!self.bell.wait_until(lock, lookout_due_, [&] { return lookout_ != &self; })) wake(self);
     return true;
   }
 

@@ -59,10 +59,10 @@ class Crew {
   using Lock = std::unique_lock<std::mutex>;
   struct Worker;
 
-  Lock acquire();
   [[nodiscard]] unsigned size_given(unsigned setting) const;
   void admit(LaneAccount& account);
   void remove(Job& job);
+  [[nodiscard]] Instant when_fewer_than(unsigned count, Duration age) const;
   [[nodiscard]] Instant next_vacancy() const;
   [[nodiscard]] bool has_vacancy() const;
   void summon();
@@ -76,8 +76,10 @@ class Crew {
 
   const LaneOptions options_;
   SizeSetting& setting_;
+  const bool paced_;
 
   std::mutex mutex_;
+  Duration usual_run_;  // A moving average.
   List<Job> queue_;
   std::atomic<std::size_t> queued_ = 0;  // Written under the lock, and watched by the spinner.
   unsigned size_ = 0;                    // 0 until it is first needed.
@@ -90,6 +92,7 @@ class Crew {
   List<Worker> runners_;   // The latest to start first.
   List<Worker> sleepers_;  // The latest to fall asleep first, so that the others can retire.
   Worker* lookout_ = nullptr;
+  Instant lookout_due_;
   std::unique_ptr<Worker> retired_;  // Joined by the next to retire.
   bool spinning_ = false;
   Spinner spinner_;

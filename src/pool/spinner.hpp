@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <mutex>
 
 #include "gyre/thread.hpp"
 #include "loop/deadline.hpp"
@@ -16,6 +17,16 @@ inline void relax() {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+// For a lock that is held for tens of nanoseconds, where sleeping on it would cost thousands.
+inline std::unique_lock<std::mutex> acquire_briefly(std::mutex& mutex) {
+  constexpr int attempts = 40;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    if (mutex.try_lock()) return {mutex, std::adopt_lock};
+    relax();
+  }
+  return std::unique_lock(mutex);
 }
 
 // For one thread at a time.

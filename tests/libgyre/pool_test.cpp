@@ -226,6 +226,19 @@ TEST_P(Lanes, GrowWhileTheirThreadsAreStuck) {
   EXPECT_EQ(pool.lane(StandardLane::fs).statistics().size, 4U);
 }
 
+TEST_P(Lanes, UseAllTheirThreadsForLongJobsAfterBriskOnes) {
+  Pool pool;
+  const unsigned threads = usable_cores() + 3;
+  Lane& lane = pool.add_lane({.name = "mixed", .threads = threads});
+  std::deque<Errand> brisk(200);
+  for (Errand& errand : brisk) loop().submit(lane, errand);
+  loop().run();
+  Gate gate(loop());
+  gate.submit(lane, static_cast<int>(threads) + 1);
+  EXPECT_TRUE(gate.reached_by(static_cast<int>(threads)));
+  EXPECT_EQ(lane.statistics().queued, 1U);
+}
+
 TEST_P(Lanes, AreOneQueueWhenSharedWithHalfForDns) {
   const Pool pool({.mode = PoolMode::shared});
   Gate gate(loop());

@@ -40,7 +40,7 @@ class Shortcuts final : public js::State {
   files::CachedReader reader;
 
  private:
-  static constexpr std::size_t calls_per_iteration = 16;
+  static constexpr std::size_t calls_per_iteration = 8;
   js::Runtime& runtime_;
   std::uint64_t iteration_ = 0;
   std::size_t spent_ = 0;
