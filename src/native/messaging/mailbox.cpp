@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "pool/spinner.hpp"
+
 namespace gyre::messaging {
 namespace {
 
@@ -35,22 +37,26 @@ void discard(std::vector<Message> messages) {
 }  // namespace
 
 bool Mailbox::put(Message&& message) {
-  const std::scoped_lock lock(mutex_);
-  if (closed_) return false;
-  arrived_.push_back(std::move(message));
-  if (arrived_.size() == 1 && reader_ != nullptr) reader_->send();
+  {
+    const auto lock = acquire_briefly(mutex_);
+    if (closed_) return false;
+    arrived_.push_back(std::move(message));
+    if (arrived_.size() > 1) return true;
+  }
+  const std::scoped_lock lock(reader_mutex_);
+  if (reader_ != nullptr) reader_->send();
   return true;
 }
 
 bool Mailbox::is_read_on(const Loop& loop) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(reader_mutex_);
   return reader_ != nullptr && &reader_->loop() == &loop;
 }
 
 void Mailbox::set_reader(Wakeup* reader) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(reader_mutex_);
   reader_ = reader;
-  if (reader != nullptr && (next_ < taken_.size() || !arrived_.empty())) reader->send();
+  if (reader != nullptr && backlog() > 0) reader->send();
 }
 
 Message* Mailbox::peek() {
@@ -58,22 +64,22 @@ Message* Mailbox::peek() {
     taken_.clear();
     if (taken_.capacity() > resting_capacity) taken_.shrink_to_fit();
     next_ = 0;
-    const std::scoped_lock lock(mutex_);
+    const auto lock = acquire_briefly(mutex_);
     taken_.swap(arrived_);
   }
   return next_ < taken_.size() ? &taken_[next_] : nullptr;
 }
 
 std::size_t Mailbox::backlog() {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = acquire_briefly(mutex_);
   return taken_.size() - next_ + arrived_.size();
 }
 
 void Mailbox::close() {
+  set_reader(nullptr);
   {
     const std::scoped_lock lock(mutex_);
     closed_ = true;
-    reader_ = nullptr;
   }
   discard(std::move(taken_));
   discard(std::move(arrived_));

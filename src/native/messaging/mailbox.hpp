@@ -50,8 +50,11 @@ class Mailbox {
 
   alignas(64) std::mutex mutex_;  // Guards what follows.
   std::vector<Message> arrived_;
-  Wakeup* reader_ = nullptr;
   bool closed_ = false;
+
+  // A lock of its own, or the reader would wake only to wait for the call that woke it.
+  std::mutex reader_mutex_;
+  Wakeup* reader_ = nullptr;
 };
 
 // One end of a channel. It belongs to one thread at a time, and closes when it is destroyed.
