@@ -8,20 +8,38 @@ import * as native from 'gyre:native/doctor';
 const ROWS = 1024;
 const ROW_WORDS = 32;
 const TEXT_OFFSET = 8;
-const LAST_TICKET = 2 ** 30 - 1;
+// A ticket is a serial number above the number of its row, and fits a small integer.
+const LAST_SERIAL = 2 ** 20 - 1;
 const QUESTION_MARK = 63;
 const HASH = 35;
 const SLASH = 47;
 const SPACE = 32;
 
-const table = { words: new Int32Array(0), bytes: new Uint8Array(0), lastTicket: 0 };
+const table = {
+  words: new Int32Array(0),
+  bytes: new Uint8Array(0),
+  /** A stack, since the row that was freed last is still in the processor's cache. */
+  freeRows: new Int16Array(0),
+  freeCount: 0,
+  serial: 0,
+};
 /** A server's listener is nearly always the one before. */
 const known = { listener: undefined as unknown, identity: 0 };
 
 function makeTable(): void {
   table.words = new Int32Array(ROWS * ROW_WORDS);
   table.bytes = new Uint8Array(table.words.buffer);
+  table.freeRows = Int16Array.from({ length: ROWS }, (_, row) => row);
+  table.freeCount = ROWS;
   native.setRequests(table.words);
+}
+
+/** When every row is in use, each in turn is taken from its request. */
+function nextTicket(): number {
+  if (table.serial === 0) makeTable();
+  const serial = table.serial === LAST_SERIAL ? 1 : table.serial + 1;
+  table.serial = serial;
+  return serial * ROWS + (table.freeCount > 0 ? table.freeRows[--table.freeCount] : serial % ROWS);
 }
 
 /** A proxy's client sends a whole URL, whose authority may hold a password. */
@@ -32,10 +50,8 @@ function pathOf(target: string): string {
 /** Makes it the current one. Returns its ticket, or 0 if nobody is watching. */
 export function beginRequest(method: string, target: string, listener: unknown): number {
   if (pulse[ARMED] === 0) return 0;
-  if (table.lastTicket === 0) makeTable();
+  const ticket = nextTicket();
   const { words, bytes } = table;
-  const ticket = (table.lastTicket % LAST_TICKET) + 1;
-  table.lastTicket = ticket;
   const row = (ticket % ROWS) * ROW_WORDS;
   const start = row * 4 + TEXT_OFFSET;
   const end = (row + ROW_WORDS) * 4;
@@ -71,6 +87,8 @@ export function resumeRequest(ticket: number): void {
 
 /** What it began may outlive it, such as a pooled connection, and then serves others. */
 export function endRequest(ticket: number): void {
-  const row = (ticket % ROWS) * ROW_WORDS;
-  if (ticket !== 0 && table.words[row] === ticket) table.words[row] = 0;
+  const row = ticket % ROWS;
+  if (ticket === 0 || table.words[row * ROW_WORDS] !== ticket) return;
+  table.words[row * ROW_WORDS] = 0;
+  table.freeRows[table.freeCount++] = row;
 }

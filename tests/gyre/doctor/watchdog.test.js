@@ -51,6 +51,23 @@ ${serverOf(`() => storage.run(1, async () => { await new Promise(setImmediate); 
     await run.until('stderr', /was held for .* in all/);
   });
 
+  test('names a request that waited while thousands of others were answered', async (t) => {
+    const source = `let release, answered = 0;
+${serverOf(`async (request, response) => {
+  if (request.url === '/patient') await new Promise((resolve) => { release = resolve; }), ${hold(Infinity)};
+  response.end();
+  if (++answered === 3000) release();
+}`)}`;
+    const run = launch(t, { 'main.js': source }, ['main.js']);
+    await send(t, run, get('/patient'));
+    const [port] = await run.until('stdout', /\d+/);
+    const other = connect(Number(port)).on('error', () => {});
+    t.after(() => other.destroy());
+    other.on('data', () => other.write(get('/quick'))).write(get('/quick'));
+    await run.until('stderr', WHOLE_WARNING);
+    assert.match(run.stderr, /serving {2}GET \/patient\n/);
+  });
+
   test('blames no request that has been answered', async (t) => {
     const handler = `(_, response) => { response.end(); setTimeout(() => ${hold(Infinity)}, 20); }`;
     const run = launch(t, { 'main.js': serverOf(handler) }, ['--stall-ms', '300', 'main.js']);
