@@ -5,6 +5,7 @@ import { type AsyncContext, currentContext, setContext } from 'gyre:internal/con
 import { EventEmitter } from 'gyre:internal/events/emitter';
 import type { RequestOptions } from 'gyre:internal/http/client-options';
 import type { ClientRequest } from 'gyre:internal/http/client-request';
+import { interned } from 'gyre:internal/http/field-names';
 import type { HttpProxy } from 'gyre:internal/http/proxy';
 import { type ProxyEnv, startingProxyEnv } from 'gyre:internal/http/proxy-env';
 import type { Wire } from 'gyre:internal/http/wire';
@@ -41,6 +42,27 @@ export function proxyOnTheWay(agent: object, options: RequestOptions): HttpProxy
   const proxy = proxyOf.get(agent);
   return proxy?.serves(options) ? proxy : undefined;
 }
+
+/** Remembers its last answer, since a client mostly asks the same host again. '' gives ''. */
+function repeating(compute: (text: string) => string): (text: string) => string {
+  let [question, answer] = ['', ''];
+  return (text) => {
+    if (text !== question) [question, answer] = [text, compute(text)];
+    return answer;
+  };
+}
+
+const asKey = repeating(interned);
+
+/** V8 takes its slow path for a key that has just been put together. */
+function nameOf(agent: Shape, options: RequestOptions): string {
+  return asKey(`${agent.getName(options)}`);
+}
+
+const serverNameOf = repeating((host) => {
+  const name = /^\[(.*)\]/.exec(host)?.[1] ?? (net.isIP(host) ? host : host.split(':', 1)[0]);
+  return net.isIP(name) ? '' : name;
+});
 
 function add<T>(lists: Lists<T>, name: string, item: T): void {
   lists[name] ??= [];
@@ -97,7 +119,7 @@ class Shape extends EventEmitter {
       request,
       typeof to === 'string' ? { host: to, port, localAddress } : to,
     );
-    const name = this.getName(options);
+    const name = nameOf(this, options);
     const idle = takeIdle(this, name);
     const open = (this.sockets[name]?.length ?? 0) + (this.freeSockets[name]?.length ?? 0);
     if (idle !== undefined) {
@@ -117,7 +139,7 @@ class Shape extends EventEmitter {
 
   createSocket(request: ClientRequest, given: RequestOptions, done: Created): void {
     const options = settle(this, request, given);
-    const name = this.getName(options);
+    const name = nameOf(this, options);
     const timeout = request.timeout || this.options.timeout;
     Object.assign(options, { _agentKey: name, encoding: null }, timeout ? { timeout } : {});
     if (this.keepAlive) {
@@ -137,7 +159,7 @@ class Shape extends EventEmitter {
 
   /** The socket has closed, or left the pool, which may make room for a request that waits. */
   removeSocket(socket: Wire, options: RequestOptions): void {
-    const name = this.getName(options);
+    const name = nameOf(this, options);
     remove(this.sockets, name, socket);
     if (!socket.writable) remove(this.freeSockets, name, socket);
     // Another origin's request can be waiting only for maxTotalSockets.
@@ -188,8 +210,7 @@ function settle(agent: Shape, request: ClientRequest, given: RequestOptions): Ag
       'options.headers.host',
       request.getHeader?.('host') || options.host || '',
     );
-    const name = /^\[(.*)\]/.exec(host)?.[1] ?? (net.isIP(host) ? host : host.split(':', 1)[0]);
-    options.servername = net.isIP(name) ? '' : name;
+    options.servername = serverNameOf(host);
   }
   return options;
 }
@@ -250,7 +271,7 @@ function mayKeep(agent: Shape, socket: Wire, name: string): boolean {
 }
 
 function onFree(this: Shape, socket: Wire, options: AgentOptions): void {
-  const name = this.getName(options);
+  const name = nameOf(this, options);
   const next = this.requests[name]?.[0];
   if (socket.writable && next !== undefined) {
     this.requests[name]?.shift();
@@ -275,7 +296,7 @@ export const Agent = callable(Shape, function Agent(given?: AgentOptions): unkno
   const agent = this as Shape;
   EventEmitter.call(agent);
   // `path` would be taken for a Unix socket's.
-  const options: AgentOptions = Object.assign(Object.create(null), given, { path: null });
+  const options: AgentOptions = Object.setPrototypeOf({ ...given, path: null }, null);
   options.noDelay ??= true;
   const { maxTotalSockets = Infinity, agentKeepAliveTimeoutBuffer: buffer = -1 } = options;
   Object.assign(agent, {

@@ -3,7 +3,7 @@ import { Buffer } from 'gyre:internal/buffer/buffer';
 import { callable } from 'gyre:internal/callable';
 import * as check from 'gyre:internal/check';
 import { channel } from 'gyre:internal/diagnostics/channel';
-import type { Listener } from 'gyre:internal/events/emitter';
+import { isStream, type Listener } from 'gyre:internal/events/emitter';
 import { type Agent, global, proxyOnTheWay } from 'gyre:internal/http/agent';
 import {
   abandonBeforeStart,
@@ -125,6 +125,8 @@ class Shape extends OutgoingMessage {
     withSocket(this, (socket) => socket.setKeepAlive?.(enable, initialDelay));
   }
 }
+
+Object.assign(Shape.prototype, { [isStream]: true });
 
 function relayTimeout(request: Shape): void {
   if (request.timeoutCb) return;

@@ -50,7 +50,7 @@ const LONGEST_REMEMBERED = 64;
 const known = new Map<string, FieldName>();
 
 /** A flat, shared copy, which holds on to no larger text that it was cut from. */
-function interned(text: string): string {
+export function interned(text: string): string {
   return Object.keys({ [text]: 0 })[0];
 }
 
@@ -69,6 +69,21 @@ function learn(given: string): FieldName {
 /** For a name that the parser has passed. */
 export function receivedName(spelling: string): FieldName {
   return known.get(spelling) ?? learn(spelling);
+}
+
+// By a few of their characters, so that a name is recognised where it stands.
+const recentSpellings = new Array<string>(256).fill('');
+
+/** A received name. Cutting it out and hashing it would cost more than the rest of its line. */
+export function spellingBetween(text: string, start: number, end: number): string {
+  const length = end - start;
+  const ends = text.charCodeAt(start) * 5 + text.charCodeAt(end - 1) * 11;
+  const slot = (length * 31 + ends + text.charCodeAt(start + (length >> 1))) & 255;
+  const recent = recentSpellings[slot];
+  if (recent.length === length && text.startsWith(recent, start)) return recent;
+  const { spelling } = receivedName(text.slice(start, end));
+  if (length <= LONGEST_REMEMBERED) recentSpellings[slot] = spelling;
+  return spelling;
 }
 
 export function checkedName(spelling: unknown, label = 'Header name'): FieldName {

@@ -1,6 +1,6 @@
 // Reads what the parser hands over for a head: its text, and a number that holds the rest. The
 // text has been checked, so cutting it into fields waits until a program asks for them.
-import { type FieldName, receivedName } from 'gyre:internal/http/field-names';
+import { type FieldName, receivedName, spellingBetween } from 'gyre:internal/http/field-names';
 import * as native from 'gyre:native/http';
 
 export const METHODS = native.methods();
@@ -49,7 +49,8 @@ export function splitFields(text: string, from: number, most: number): string[] 
     const lineEnd = text.indexOf('\n', at);
     if (!isBlank(first)) {
       const colon = text.indexOf(':', at);
-      raw.push(text.slice(at, colon), valueBetween(text, colon + 1, lineEnd));
+      raw.push(spellingBetween(text, at, colon));
+      raw.push(valueBetween(text, colon + 1, lineEnd));
     } else if (raw.length > 0) {
       // A folded line, which only the lenient parser lets through.
       const [before, more] = [raw.pop(), valueBetween(text, at, lineEnd)];

@@ -38,6 +38,7 @@ class Shape extends NetServer {
   declare connectionsCheckingInterval: number;
   declare headersTimeout: number;
   declare httpAllowHalfOpen: boolean;
+  declare httpValidation: string | undefined;
   declare insecureHTTPParser: boolean | undefined;
   declare joinDuplicateHeaders: boolean | undefined;
   declare keepAliveTimeout: number;
@@ -143,7 +144,8 @@ function hasUpgradeListener(this: Shape): boolean {
   return this.listenerCount('upgrade') > 0;
 }
 
-function checkedOptions(options: ServerOptions) {
+/** One by one, since V8 turns an object that is given so many at once into a slow dictionary. */
+function takeOptions(server: Shape, options: ServerOptions): void {
   type Name = keyof ServerOptions;
   const count = <T>(name: Name, usual: T): number | T =>
     options[name] === undefined ? usual : check.integer(name, options[name], check.NON_NEGATIVE);
@@ -158,22 +160,23 @@ function checkedOptions(options: ServerOptions) {
   // Every request without a body is as cheap as this option would make it.
   choice('optimizeEmptyRequests', false);
   const { shouldUpgradeCallback = hasUpgradeListener } = options;
-  return {
-    ...checkParserSettings(options),
-    requestTimeout,
-    headersTimeout,
-    keepAliveTimeout: count('keepAliveTimeout', 5000),
-    keepAliveTimeoutBuffer: count('keepAliveTimeoutBuffer', 1000),
-    connectionsCheckingInterval: count('connectionsCheckingInterval', 30_000),
-    requireHostHeader: choice('requireHostHeader', true),
-    joinDuplicateHeaders: choice('joinDuplicateHeaders', undefined),
-    rejectNonStandardBodyWrites: choice('rejectNonStandardBodyWrites', false),
-    shouldUpgradeCallback: check.func('options.shouldUpgradeCallback', shouldUpgradeCallback),
-    httpAllowHalfOpen: false,
-    timeout: 0,
-    maxHeadersCount: null,
-    maxRequestsPerSocket: 0,
-  };
+  const parser = checkParserSettings(options);
+  server.maxHeaderSize = parser.maxHeaderSize;
+  server.insecureHTTPParser = parser.insecureHTTPParser;
+  server.httpValidation = parser.httpValidation;
+  server.requestTimeout = requestTimeout;
+  server.headersTimeout = headersTimeout;
+  server.keepAliveTimeout = count('keepAliveTimeout', 5000);
+  server.keepAliveTimeoutBuffer = count('keepAliveTimeoutBuffer', 1000);
+  server.connectionsCheckingInterval = count('connectionsCheckingInterval', 30_000);
+  server.requireHostHeader = choice('requireHostHeader', true);
+  server.joinDuplicateHeaders = choice('joinDuplicateHeaders', undefined);
+  server.rejectNonStandardBodyWrites = choice('rejectNonStandardBodyWrites', false);
+  server.shouldUpgradeCallback = check.func('options.shouldUpgradeCallback', shouldUpgradeCallback);
+  server.httpAllowHalfOpen = false;
+  server.timeout = 0;
+  server.maxHeadersCount = null;
+  server.maxRequestsPerSocket = 0;
 }
 
 /** For a net.Server that has been constructed. `event` is the one that brings its sockets. */
@@ -183,20 +186,20 @@ export function becomeHttpServer(
   event: string,
   onRequest?: Listener,
 ): void {
-  Object.assign(server, checkedOptions(options));
   server[inner] = {
     Request: options.IncomingMessage ?? IncomingMessage,
     Response: options.ServerResponse ?? ServerResponse,
     settings: {
       highWaterMark: options.highWaterMark,
       uniqueHeaders: uniqueHeadersOf(options.uniqueHeaders),
-      rejectNonStandardBodyWrites: server.rejectNonStandardBodyWrites,
+      rejectNonStandardBodyWrites: options.rejectNonStandardBodyWrites,
       relaxed: isRelaxed(options),
     },
     connections: new Set(),
     patrol: null,
     terms: { timeout: 0, most: 0, line: '' },
   };
+  takeOptions(server, options);
   if (onRequest) server.on('request', onRequest);
   server.on(event, serve).on('listening', startPatrol);
 }

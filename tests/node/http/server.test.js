@@ -95,6 +95,17 @@ test('repeated headers merge by their kind', async (t) => {
   assert.deepEqual(JSON.parse(body), { host: 'a', ...merged, connection: 'close' });
 });
 
+test('names that differ in one letter or in case are told apart', async (t) => {
+  const { port } = await serve(t, (req, res) => res.end(JSON.stringify(req.rawHeaders)));
+  const names = [...'abAB'].flatMap((one) => [...'abAB'].map((other) => `x${one}-y-${other}z`));
+  const lines = [...names, ...names.toReversed()].map((name) => `${name}: 1`);
+  const body = (await exchange(port, get('/', ...lines, CLOSE))).split('\r\n\r\n')[1];
+  assert.deepEqual(
+    JSON.parse(body).slice(2, -2),
+    lines.flatMap((line) => line.split(': ')),
+  );
+});
+
 test('a body that looks like a request stays a body', async (t) => {
   const inner = get('/inner');
   const server = await serve(t, async (req, res) => res.end(`${req.url} ${await text(req)}`));
