@@ -7,6 +7,7 @@ export const REFUSED_STREAM = 7;
 export const CANCEL = 8;
 
 export const END_STREAM = 1;
+export const END_HEADERS = 4;
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -51,7 +52,7 @@ export const constants: Record<string, string | number> = {
   NGHTTP2_SESSION_CLIENT: 1,
   NGHTTP2_FLAG_NONE: 0,
   NGHTTP2_FLAG_END_STREAM: END_STREAM,
-  NGHTTP2_FLAG_END_HEADERS: 4,
+  NGHTTP2_FLAG_END_HEADERS: END_HEADERS,
   NGHTTP2_FLAG_ACK: 1,
   NGHTTP2_FLAG_PADDED: 8,
   NGHTTP2_FLAG_PRIORITY: 32,

@@ -2,6 +2,7 @@
 import * as check from 'gyre:internal/check';
 import { errors } from 'gyre:internal/errors';
 import { currentDate } from 'gyre:internal/http/date';
+import { END_HEADERS, END_STREAM } from 'gyre:internal/http2/constants';
 import { h2Errors, openingError } from 'gyre:internal/http2/errors';
 import { serverChannels } from 'gyre:internal/http2/figures';
 import {
@@ -81,7 +82,10 @@ export function sendResponse(
   } else if (!hasBody) {
     stream.end();
   }
-  if (finish.hasSubscribers) finish.publish({ stream, headers: draft.headers, flags: options });
+  if (finish.hasSubscribers) {
+    const flags = hasBody ? END_HEADERS : END_HEADERS | END_STREAM;
+    finish.publish({ stream, headers: draft.headers, flags });
+  }
 }
 
 export class ServerHttp2Stream extends Http2Stream {

@@ -62,3 +62,14 @@ test('the socket cannot be written to behind the session', async (t) => {
     assert.throws(() => socket.write('x'), { code: 'ERR_HTTP2_NO_SOCKET_MANIPULATION' });
   }
 });
+
+test('the channel of responses gives their flags as a number', async (t) => {
+  const channel = require('node:diagnostics_channel').channel('http2.server.stream.finish');
+  const seen = [];
+  const note = ({ flags }) => seen.push(typeof flags);
+  channel.subscribe(note);
+  t.after(() => channel.unsubscribe(note));
+  const client = await clientOf(t, (_, res) => res.writeHead(204).end());
+  await answerOf(client.request());
+  assert.deepEqual(seen, ['number']);
+});
