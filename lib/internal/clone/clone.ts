@@ -43,7 +43,8 @@ function unpack(packed: unknown): unknown {
   const [id, data] = packed as Packed;
   if (id === undefined) return data;
   if (!traits.has(id)) require(id.slice(0, id.indexOf('#')));
-  return traits.get(id)?.unpack?.(data);
+  const arrived = traits.get(id)?.unpack?.(data);
+  return arrival.naturalize ? arrival.naturalize(arrived) : arrived;
 }
 
 function checkTransferable(value: unknown): object {
@@ -70,8 +71,7 @@ export const arrival = {
 };
 
 function takeOver(packed: unknown): unknown[] {
-  const objects = (packed as Packed[]).map(unpack);
-  arrival.objects = arrival.naturalize ? objects.map(arrival.naturalize) : objects;
+  arrival.objects = (packed as Packed[]).map(unpack);
   return arrival.objects;
 }
 

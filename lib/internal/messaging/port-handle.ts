@@ -31,7 +31,7 @@ export interface PortClient {
   readonly sole?: AnyFunction | undefined;
   /** An object of the context that messages are to be made in, if that is not the main one. */
   readonly realm?: object | undefined;
-  /** Stands an object of that context in for one that was transferred, or throws. */
+  /** Stands an object of that context in for one of the library's, or throws. */
   readonly naturalize?: ((arrived: unknown) => unknown) | undefined;
   /** `transferred` is undefined when the message brought no objects. */
   onMessage(value: unknown, transferred: unknown[] | undefined): void;

@@ -167,3 +167,15 @@ test('a port that is moved to a context makes its messages there', async (t) => 
   });
   assert.equal(Object.getPrototypeOf(data), vm.runInContext('Object.prototype', context));
 });
+
+test('a port in another context refuses an object of the library', async (t) => {
+  const { port1, port2 } = channel(t);
+  const moved = moveMessagePortToContext(port2, vm.createContext());
+  port1.postMessage({ key: require('node:crypto').createSecretKey('secret') });
+  const { data } = await new Promise((resolve) => {
+    moved.onmessage = moved.onmessageerror = resolve;
+    moved.ref();
+    moved.start();
+  });
+  assert.equal(data.code, 'ERR_MESSAGE_TARGET_CONTEXT_UNAVAILABLE');
+});
