@@ -10,20 +10,24 @@ foreach(header IN LISTS v8_headers ITEMS cppgc libplatform)
   file(CREATE_LINK "${GYRE_V8_INCLUDE}/${header}" "${PROJECT_BINARY_DIR}/v8/${header}" SYMBOLIC)
 endforeach()
 
-# gyre loads a copy that starts faster.
+# gyre loads copies that start faster, of it and of its libraries that look up the most.
 find_program(GYRE_NODE node REQUIRED)
-set(v8_copy "${PROJECT_BINARY_DIR}/lib/libnode.so.147")
+cmake_path(GET GYRE_V8_LIBRARY PARENT_PATH originals)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-add_custom_command(
-  OUTPUT "${v8_copy}"
-  COMMAND "${GYRE_NODE}" "${PROJECT_SOURCE_DIR}/tools/bind-locally.ts" "${GYRE_V8_LIBRARY}" "${v8_copy}"
-  DEPENDS tools/bind-locally.ts "${GYRE_V8_LIBRARY}"
-  COMMENT "Binding V8's library to itself")
-add_custom_target(v8_copy DEPENDS "${v8_copy}")
+set(copies libnode.so.147 libstdc++.so.6 libcares.so.2 libsqlite3.so.0 libzstd.so.1)
+foreach(name IN LISTS copies)
+  add_custom_command(
+    OUTPUT lib/${name}
+    COMMAND "${GYRE_NODE}" "${PROJECT_SOURCE_DIR}/tools/bind-locally.ts" "${originals}/${name}" lib/${name}
+    DEPENDS tools/bind-locally.ts "${originals}/${name}"
+    COMMENT "Binding ${name} to itself")
+endforeach()
+list(TRANSFORM copies PREPEND lib/)
+add_custom_target(bound_copies DEPENDS ${copies})
 
 add_library(gyre_v8 INTERFACE)
-add_dependencies(gyre_v8 v8_copy)
-# The copy finds its own libraries through the executable's path, which DT_RUNPATH would not pass on.
+add_dependencies(gyre_v8 bound_copies)
+# A copy finds its own libraries through the executable's path, which DT_RUNPATH would not pass on.
 target_link_options(gyre_v8 INTERFACE "LINKER:--disable-new-dtags,-rpath,${PROJECT_BINARY_DIR}/lib")
 target_include_directories(gyre_v8 SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/v8")
 target_link_libraries(gyre_v8 INTERFACE "${GYRE_V8_LIBRARY}")

@@ -18,6 +18,9 @@ const ENTRY_SIZE = 24; // Of a symbol and of a relocation.
 /** Virtual tables, and the variables of namespaces that gyre never names. */
 const UNSHARED = /^_ZTV|^_Z[A-Z]*(4node|3ada|7ncrypto)/;
 
+/** operator new and operator delete, which a program or a sanitizer may replace. */
+const REPLACEABLE = /^_Z(n[wa]|d[la])/;
+
 interface Section {
   type: number;
   start: number;
@@ -43,16 +46,16 @@ function bindRelocations({ start, size, link }: Section): void {
   const symbols = section(link).start;
   const names = section(section(link).link).start;
   const hasOneHome = (symbol: number): boolean => {
-    const name = names + image.readUInt32LE(symbol);
-    return UNSHARED.test(image.toString('latin1', name, name + 16));
+    const at = names + image.readUInt32LE(symbol);
+    const name = image.toString('latin1', at, at + 16);
+    // Any other variable stays as it is, since the executable may hold the copy that everyone must use.
+    return (image[symbol + 4] & 0xf) === STT_FUNC ? !REPLACEABLE.test(name) : UNSHARED.test(name);
   };
   for (let relocation = start; relocation < start + size; relocation += ENTRY_SIZE) {
     const type = image.readUInt32LE(relocation + 8);
     if (type !== R_X86_64_64 && type !== R_X86_64_GLOB_DAT) continue;
     const symbol = symbols + image.readUInt32LE(relocation + 12) * ENTRY_SIZE;
-    // Any other variable stays as it is, since the executable may hold the copy that everyone must use.
-    if ((image[symbol + 4] & 0xf) !== STT_FUNC && !hasOneHome(symbol)) continue;
-    if (image.readUInt16LE(symbol + 6) === SHN_UNDEF) continue;
+    if (image.readUInt16LE(symbol + 6) === SHN_UNDEF || !hasOneHome(symbol)) continue;
     const addend = type === R_X86_64_64 ? image.readBigInt64LE(relocation + 16) : 0n;
     image.writeBigUInt64LE(BigInt(R_X86_64_RELATIVE), relocation + 8);
     image.writeBigInt64LE(image.readBigInt64LE(symbol + 8) + addend, relocation + 16);
