@@ -217,16 +217,15 @@ TEST_P(Lookups, FindThisMachine) {
 }
 
 TEST_P(Lookups, AreLeftBehindByATimeOut) {
-  std::atomic<bool> released = false;
+  Latch released;
   Lane& lane = loop().pool().lane(StandardLane::dns);
   lane.resize(1);
   run_task([&]() -> Task<> {
     TaskGroup group(loop());
-    group.spawn(run_on(lane, [&] { released.wait(false); }));
+    group.spawn(run_on(lane, [&] { released.wait(); }));
     co_await sleep_for(0s);
     co_await log_outcome(log, timeout(0s, co::look_up("localhost")));
-    released = true;
-    released.notify_one();
+    released.open();
     co_await group.join();
   });
   EXPECT_EQ(log, Log{"ETIMEDOUT"});

@@ -4,9 +4,11 @@
 
 #include <gtest/gtest.h>
 
+#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -52,6 +54,26 @@ inline void shrink(Stream& stream) {
 
 // How often this thread has called operator new so far.
 std::size_t allocations();
+
+// Holds threads until it opens. Where there is no futex, as on Windows, GCC 12's std::latch and
+// std::atomic::wait can miss their wake-up.
+class Latch {
+ public:
+  void open() {
+    const std::lock_guard lock(mutex_);
+    open_ = true;
+    opened_.notify_all();
+  }
+  void wait() {
+    std::unique_lock lock(mutex_);
+    EXPECT_TRUE(opened_.wait_for(lock, 30s, [this] { return open_; }));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable opened_;
+  bool open_ = false;
+};
 
 // Everything that a stream has read.
 struct Sink {

@@ -1,5 +1,4 @@
 // Tasks, groups, cancellation, time-outs, lanes and queues.
-#include <latch>
 #include <random>
 #include <thread>
 
@@ -197,11 +196,11 @@ TEST_P(TasksOnThreads, AwaitAnyFunction) {
 
 TEST_P(TasksOnThreads, DropAQueuedFunctionButWaitForARunningOne) {
   Lane& lane = loop().pool().add_lane({.name = "one", .threads = 1});
-  std::latch running(1);
-  std::latch released(1);
+  Latch running;
+  Latch released;
   const auto hold = [&]() -> Task<> {
     const auto held = co_await run_on(lane, [&] {
-      running.count_down();
+      running.open();
       released.wait();
     });
     log.push_back("running " + outcome(held));
@@ -216,7 +215,7 @@ TEST_P(TasksOnThreads, DropAQueuedFunctionButWaitForARunningOne) {
     group.cancel();
     co_await sleep_for(1ms);
     EXPECT_EQ(group.size(), 1U);
-    released.count_down();
+    released.open();
     co_await group.join();
   });
   EXPECT_EQ(log, (Log{"queued ETIMEDOUT", "running ok"}));

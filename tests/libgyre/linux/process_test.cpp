@@ -8,7 +8,6 @@
 #include <deque>
 #include <filesystem>
 #include <fstream>
-#include <latch>
 #include <thread>
 
 #include "fixture.hpp"
@@ -102,13 +101,13 @@ TEST_P(Signals, AreNotLostInAFloodOfAnother) {
 }
 
 TEST_P(Signals, WakeALoopOnAnotherThread) {
-  std::latch listening(1);
+  Latch listening;
   std::jthread listener([&] {
     const auto other = another_loop();
     auto stop = [&](int /*number*/) { other->stop(); };
     Signal signal(*other, stop);
     EXPECT_OK(signal.start(SIGUSR1));
-    listening.count_down();
+    listening.open();
     other->run();
   });
   Signal signal(loop(), keep([&](int /*number*/) { log.emplace_back("here too"); }));
