@@ -30,7 +30,7 @@ test_under_wine() {
 export ZIG_GLOBAL_CACHE_DIR=$cache/zig
 find_zig() { echo "$(environment tools/environments/cross.yml)/bin/x86_64-conda-linux-gnu-zig"; }
 
-# Only the library: to link a program, zig would first have to build libc++.
+# Nothing is linked, not even CMake's probes: zig would first spend a minute building libc++.
 compile_for_bsd() {
   local zig system
   zig=$(find_zig)
@@ -39,7 +39,8 @@ compile_for_bsd() {
   for system in Darwin:aarch64-macos FreeBSD:x86_64-freebsd; do
     CMAKE_PREFIX_PATH='' CMAKE_CXX_COMPILER_LAUNCHER='' build_apart "${system#*-}" gyre_loop \
       -DCMAKE_SYSTEM_NAME="${system%:*}" -DCMAKE_CXX_COMPILER="$zig;c++;-target;${system#*:}" \
-      -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DCMAKE_CXX_FLAGS="$flags"
+      -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY -DCMAKE_CXX_COMPILER_ID_FLAGS_ALWAYS=-c \
+      -DCMAKE_CXX_FLAGS="$flags"
   done
 }
 
