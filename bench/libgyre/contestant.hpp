@@ -1,6 +1,7 @@
 // The work that each library is given. The driver makes the sockets and holds the stopwatch.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -12,6 +13,13 @@ inline constexpr std::size_t message_size = 64;
 inline constexpr std::size_t chunk_size = std::size_t{64} * 1024;
 inline constexpr std::size_t timer_count = 10'000;
 inline constexpr int accept_batch = 64;
+
+// What all of them send. Memory that was never written would be one page of zeros, always cached.
+inline constinit std::array<char, chunk_size> outgoing = [] {
+  std::array<char, chunk_size> chunk{};
+  chunk.fill('x');
+  return chunk;
+}();
 
 // Ten seconds and more, in no order.
 constexpr std::chrono::milliseconds time_out_of(long operation) {

@@ -70,7 +70,6 @@ void transfer(int from, int to, long chunks) {
     Socket receiver;
     long unsent;
     std::size_t unread = unsent * chunk_size;
-    std::array<char, chunk_size> outgoing{};
     std::array<char, chunk_size> incoming{};
   };
   asio::io_context context(one_thread);

@@ -12,7 +12,7 @@ namespace {
 using namespace gyre;
 using Incoming = Result<std::span<std::byte>>;
 
-constexpr std::array<std::byte, chunk_size> zeros{};
+const Bytes chunk = std::as_bytes(std::span(outgoing));
 
 void ping_pong(std::span<const int> sockets, long messages) {
   struct Echo {
@@ -29,7 +29,7 @@ void ping_pong(std::span<const int> sockets, long messages) {
   for (const int socket : sockets) {
     Echo& end = ends.emplace_back(loop, messages);
     GYRE_CHECK(end.stream.open(socket) && end.stream.read_start(bind<&Echo::on_read>(&end)));
-    if (ends.size() % 2 == 1) GYRE_CHECK(end.stream.try_write(Bytes(zeros).first(message_size)));
+    if (ends.size() % 2 == 1) GYRE_CHECK(end.stream.try_write(chunk.first(message_size)));
   }
   loop.run();
 }
@@ -43,7 +43,6 @@ void transfer(int from, int to, long chunks) {
     unread -= bytes.value().size();
     if (unread == 0) receiver.read_stop();
   };
-  const Bytes chunk = zeros;
   WriteRequest request;
   auto send = [&](Result<void> sent) {
     GYRE_CHECK(sent);

@@ -13,7 +13,6 @@ namespace bench {
 namespace {
 
 std::array<char, chunk_size> incoming;
-std::array<char, chunk_size> outgoing;
 
 template <class T>
 uv_handle_t* as_handle(T* handle) {
