@@ -58,10 +58,12 @@ export async function startPostgres({ launcher = [], tls }: Options = {}): Promi
   const postgres = `postgres -D data -F -h 127.0.0.1 -p ${port} --unix_socket_directories=`;
   const server = spawn(program, [...prefix, ...postgres.split(' '), `--ssl=${!!tls}`], settings);
   const exited = once(server, 'exit');
-  process.once('exit', () => server.kill('SIGQUIT'));
+  const abandon = (): boolean => server.kill('SIGQUIT');
+  process.once('exit', abandon);
   const stop = async (): Promise<void> => {
     server.kill('SIGINT');
     await exited;
+    process.off('exit', abandon);
     rmSync(folder, { recursive: true });
   };
   let log = '';
