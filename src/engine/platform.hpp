@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/heap_pages.hpp"
+
 namespace gyre {
 class Lane;
 class Loop;
@@ -29,6 +31,7 @@ class Platform final : public v8::Platform {
   void add_isolate(v8::Isolate* isolate, std::shared_ptr<v8::TaskRunner> runner);
   void remove_isolate(v8::Isolate* isolate);
 
+  v8::PageAllocator* GetPageAllocator() override { return &pages_; }
   int NumberOfWorkerThreads() override { return threads_; }
   std::shared_ptr<v8::TaskRunner> GetForegroundTaskRunner(v8::Isolate* isolate,
                                                           v8::TaskPriority priority) override;
@@ -50,6 +53,7 @@ class Platform final : public v8::Platform {
   int threads_;
   Lane& lane_;
   v8::TracingController tracing_;
+  HeapPages pages_;
 
   std::mutex mutex_;  // Guards what follows.
   std::unordered_map<v8::Isolate*, std::shared_ptr<v8::TaskRunner>> runners_;
