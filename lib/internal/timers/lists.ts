@@ -78,13 +78,15 @@ export function append(timer: Link, duration: number, deadline: number): void {
   list._idlePrev = timer;
 }
 
-export function unlink(timer: Link): void {
+/** True if it was the first of its list. */
+export function unlink(timer: Link): boolean {
   const { _idlePrev: before, _idleNext: after } = timer;
-  if (before === null || after === null) return;
+  if (before === null || after === null) return false;
   before._idleNext = after;
   after._idlePrev = before;
   timer._idlePrev = timer._idleNext = null;
   if (before === after) retire(before as TimerList);
+  return before instanceof TimerList;
 }
 
 function retire(list: TimerList): void {

@@ -40,6 +40,14 @@ const ids = new WeakMap<Timeout, number>();
 const byId = new Map<string, Timeout>();
 let lastId = 0;
 
+const dial = new Float64Array(1);
+
+/** native.now() would allocate its result. */
+function readClock(): number {
+  native.setDial();
+  return dial[0];
+}
+
 function countReferenced(change: 1 | -1): void {
   loop.referenced += change;
   if (loop.referenced === (change > 0 ? 1 : 0)) native.referenceTimers(change > 0);
@@ -87,7 +95,7 @@ export class Timeout implements Resource, lists.Link {
     this.asyncContext = currentContext();
     created(this, 'Timeout');
     if (ref) countReferenced(1);
-    schedule(this, native.now());
+    schedule(this, readClock());
   }
 
   get _destroyed(): boolean {
@@ -103,7 +111,7 @@ export class Timeout implements Resource, lists.Link {
       created(this, 'Timeout');
     }
     withdraw(this);
-    schedule(this, native.now());
+    schedule(this, readClock());
     return this;
   }
 
@@ -168,7 +176,7 @@ function schedule(timer: Timeout, now: number): void {
 
 /** Takes it out of its list, and tells the watchdog which is next. */
 function withdraw(timer: Timeout): void {
-  lists.unlink(timer);
+  if (!lists.unlink(timer)) return;
   const list = lists.earliest();
   nextTimer[0] = list === undefined ? Infinity : startOf(list._idleNext as Timeout) + list.duration;
 }
@@ -194,7 +202,7 @@ function fire(timer: Timeout): void {
     finish(timer);
     return;
   }
-  const began = timer._repeat === null ? 0 : native.now();
+  const began = timer._repeat === null ? 0 : readClock();
   noteCallback(callback);
   enter(timer, timer.asyncContext, callback);
   try {
@@ -204,7 +212,7 @@ function fire(timer: Timeout): void {
     if (timer._repeat && timer._idleTimeout >= 0) {
       lists.unlink(timer);
       timer._idleTimeout = timer._repeat;
-      schedule(timer, began || native.now());
+      schedule(timer, began || readClock());
     } else if (timer._idleNext === null) {
       finish(timer);
     }
@@ -213,24 +221,31 @@ function fire(timer: Timeout): void {
   drain();
 }
 
-/** One pass. When a callback throws, the loop calls again and the same pass goes on. */
-function runTimers(): void {
-  if (loop.passBegan < 0) loop.passBegan = native.now();
-  const now = loop.passBegan;
-  let list = lists.earliest();
-  for (; list !== undefined && list.expiry <= now; list = lists.earliest()) {
+// Nothing may follow the loop. V8 compiles a long one while it runs, and would then fall out of that
+// code at every exit, on what it had not yet seen.
+function fireDue(now: number): void {
+  for (let list = lists.earliest(); list !== undefined; list = lists.earliest()) {
+    if (list.expiry > now) return;
     const timer = list._idleNext as Timeout;
     const deadline = startOf(timer) + list.duration;
     if (deadline <= now) fire(timer);
     else lists.requeue(list, deadline);
   }
+}
+
+/** One pass. When a callback throws, the loop calls again and the same pass goes on. */
+function runTimers(): void {
+  if (loop.passBegan < 0) loop.passBegan = readClock();
+  const now = loop.passBegan;
+  fireDue(now);
   loop.passBegan = -1;
   loop.armedFor = Infinity;
+  const list = lists.earliest();
   if (list !== undefined)
     arm(list.expiry, Math.max(LEAST_SLACK, now + PASS_INTERVAL - list.expiry));
 }
 
-onStart(() => native.onTimers(runTimers));
+onStart(() => native.onTimers(runTimers, dial));
 
 export function setTimeout<Args extends unknown[]>(
   callback: (...args: Args) => unknown,

@@ -7,6 +7,10 @@ namespace {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
+double now(js::Runtime& runtime) {
+  return Milliseconds(runtime.loop().now() - runtime.time_origin()).count();
+}
+
 class Timers final : public js::State {
  public:
   explicit Timers(js::Runtime& runtime)
@@ -18,8 +22,14 @@ class Timers final : public js::State {
     check_.unref();
   }
 
-  void on_timers(js::Function<> run) { timers_ = std::move(run); }
+  void on_timers(js::Function<> run, js::Held<double> dial) {
+    GYRE_CHECK(dial.span().size() == 1);
+    timers_ = std::move(run);
+    dial_ = std::move(dial);
+  }
   void on_immediates(js::Function<> run) { immediates_ = std::move(run); }
+
+  void set_dial() { dial_[0] = now(runtime_); }
 
   void arm(double deadline_ms, double slack_ms) {
     timer_.start_at(runtime_.time_origin() + std::chrono::ceil<Duration>(Milliseconds(deadline_ms)),
@@ -50,19 +60,17 @@ class Timers final : public js::State {
   Timer timer_;
   Check check_;
   Idle no_sleep_;
+  js::Held<double> dial_;
   js::Function<> timers_;
   js::Function<> immediates_;
 };
-
-double now(js::Runtime& runtime) {
-  return Milliseconds(runtime.loop().now() - runtime.time_origin()).count();
-}
 
 }  // namespace
 
 void define_timers(js::Module& module) {
   module.function<&now>("now");
   module.function<&Timers::on_timers>("onTimers");
+  module.function<&Timers::set_dial>("setDial");
   module.function<&Timers::arm>("armTimers");
   module.function<&Timers::reference>("referenceTimers");
   module.function<&Timers::on_immediates>("onImmediates");
