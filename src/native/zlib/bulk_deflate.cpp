@@ -8,6 +8,7 @@
 #include "gyre/check.hpp"
 #include "native/zlib/codec.hpp"
 #include "native/zlib/match_finder.hpp"
+#include "native/zlib/segmenter.hpp"
 
 namespace gyre::compression {
 namespace {
@@ -22,9 +23,20 @@ class BulkDeflater final : public Codec {
       cursor.room = cursor.room.subspan(writer_.take(cursor.room));
       if (writer_.has_output()) return Progress::needs_room;
       if (ended_) return Progress::ended;
+      if (segmenter_) {
+        const Progress progress = segmenter_->advance(cursor, flush);
+        if (progress != Progress::needs_input || flush == Z_NO_FLUSH) return progress;
+        finder_.resume_after(segmenter_->history());
+        segmenter_.reset();
+      }
+      if (unflushed_ >= long_run) {
+        write_sync_marker();
+        segmenter_.emplace(finder_.history());
+        continue;
+      }
       const std::size_t gathered = finder_.gather(cursor.input);
       cursor.input = cursor.input.subspan(gathered);
-      unflushed_ = unflushed_ || gathered > 0;
+      unflushed_ += gathered;
 
       const std::size_t waiting = finder_.block().size();
       const bool flushing = flush != Z_NO_FLUSH && cursor.input.empty();
@@ -33,10 +45,9 @@ class BulkDeflater final : public Codec {
       if (ended_ || waiting == largest_block || (flushing && waiting > 0)) {
         writer_.write(finder_.block(), finder_.search(), ended_);
         finder_.next_block();
-      } else if (flushing && unflushed_) {
+      } else if (flushing && unflushed_ > 0) {
         // This also meets the weaker promises of Z_PARTIAL_FLUSH and Z_BLOCK.
-        writer_.write_sync_marker();
-        unflushed_ = false;
+        write_sync_marker();
       } else {
         if (flush == Z_FULL_FLUSH) finder_.forget();
         return Progress::needs_input;
@@ -45,6 +56,7 @@ class BulkDeflater final : public Codec {
   }
 
   [[nodiscard]] bool is_quick(std::size_t size, int flush) const override {
+    if (segmenter_) return flush == Z_NO_FLUSH && segmenter_->only_gathers(size);
     const std::size_t waiting = finder_.block().size() + size;
     return waiting < (flush == Z_NO_FLUSH ? largest_block : quick_block);
   }
@@ -53,10 +65,19 @@ class BulkDeflater final : public Codec {
 
  private:
   static constexpr std::size_t quick_block = 4096;
+  // After so much input with no flush, more is likely to come than one core should do. It ends
+  // where a block does.
+  static constexpr std::size_t long_run = 4 * largest_block;
+
+  void write_sync_marker() {
+    writer_.write_sync_marker();
+    unflushed_ = 0;
+  }
 
   MatchFinder finder_;
   BlockWriter writer_;
-  bool unflushed_ = false;
+  std::optional<Segmenter> segmenter_;  // Takes a long run, up to its flush.
+  std::size_t unflushed_ = 0;
   bool ended_ = false;
 };
 

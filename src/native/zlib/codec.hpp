@@ -12,6 +12,10 @@
 #include <utility>
 #include <vector>
 
+namespace gyre {
+class Lane;
+}  // namespace gyre
+
 namespace gyre::compression {
 
 template <auto destroy>
@@ -69,6 +73,7 @@ using Attempt = std::expected<T, Fault>;
 struct Cursor {
   std::span<const std::byte> input;
   std::span<std::byte> room;
+  Lane* helpers = nullptr;  // Where the call may hand parts of its work to other threads.
 
   void leave(std::size_t unread, std::size_t unwritten) {
     input = input.last(unread);

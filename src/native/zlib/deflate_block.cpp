@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "gyre/check.hpp"
 #include "native/zlib/huffman.hpp"
@@ -275,6 +276,10 @@ void BlockWriter::write(std::span<const std::uint8_t> text, std::span<const Matc
 
 void BlockWriter::write_sync_marker() {
   refill([](Bits& bits) { write_stored(bits, {}, false); });
+}
+
+std::span<const std::uint8_t> BlockWriter::take_all() {
+  return std::span(output_).first(size_).subspan(std::exchange(taken_, size_));
 }
 
 std::size_t BlockWriter::take(std::span<std::byte> room) {

@@ -33,6 +33,8 @@ class BlockWriter {
 
   // Moves whole bytes of output into `room`, and returns how many.
   std::size_t take(std::span<std::byte> room);
+  // Valid until the next write.
+  std::span<const std::uint8_t> take_all();
   [[nodiscard]] bool has_output() const { return taken_ < size_; }
 
  private:

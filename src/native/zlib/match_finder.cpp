@@ -68,6 +68,11 @@ class MatchFinder::Search {
     }
   }
 
+  // Enters history, at every second place as enter_range() does.
+  void skim() {
+    for (std::size_t at = 0; at + shortest_match <= end_; at += 2) enter(at);
+  }
+
  private:
   // Enters a place under its first `bytes` bytes, and returns what the table held for those.
   template <unsigned bytes>
@@ -142,6 +147,13 @@ std::span<const Match> MatchFinder::search() {
   matches_.clear();
   Search(*this).run(start_);
   return matches_;
+}
+
+void MatchFinder::resume_after(std::span<const std::uint8_t> history) {
+  forget();
+  gather(std::as_bytes(history));
+  Search(*this).skim();
+  next_block();
 }
 
 void MatchFinder::next_block() {

@@ -3,6 +3,7 @@
 // one keyed on eight bytes, whose few candidates are long, and one on four for what that misses.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,13 @@ class MatchFinder {
   void next_block();
   // No later match refers to what has come so far. The block must be empty.
   void forget() { start_ = end_ = 0; }
+
+  // What later matches may refer to. The block must be empty.
+  [[nodiscard]] std::span<const std::uint8_t> history() const {
+    return std::span(text_).first(end_).last(std::min(end_, deflate_window));
+  }
+  // Goes on from another's history().
+  void resume_after(std::span<const std::uint8_t> history);
 
  private:
   class Search;

@@ -1,6 +1,7 @@
 // gyre:native/zlib. A Coder runs a codec in steps, on the loop's thread or in the compress lane.
 #include "engine/module.hpp"
 
+#include "gyre/loop.hpp"
 #include "native/zlib/codec.hpp"
 
 namespace gyre {
@@ -52,7 +53,7 @@ class Coder final : public js::Native {
   // Takes input until it runs out or `limit` bytes have been written. What came before a fault is
   // still returned.
   js::Outcome<Output> step_here(std::span<const std::byte> input, int flush, std::size_t limit) {
-    return check_idle().transform([&] { return step(input, flush, limit); });
+    return check_idle().transform([&] { return step(input, flush, limit, nullptr); });
   }
 
   js::Outcome<void> step_in_lane(js::Held<const std::byte> input, int flush, std::size_t limit,
@@ -63,8 +64,8 @@ class Coder final : public js::Native {
       pin();
       js::submit(
           runtime(), StandardLane::compress, request,
-          [lease = Lease(this), input = std::move(input), flush, limit] {
-            return lease->step(input.span(), flush, limit);
+          [lease = Lease(this), input = std::move(input), flush, limit, helpers = helpers()] {
+            return lease->step(input.span(), flush, limit, helpers);
           },
           small);
     });
@@ -125,6 +126,13 @@ class Coder final : public js::Native {
     return {};
   }
 
+  // Node's one queue has no threads to spare, and a replay must not depend on any.
+  [[nodiscard]] Lane* helpers() const {
+    const bool simulated = runtime().loop().backend_name() == std::string_view("simulated");
+    if (simulated || runtime().pool().mode() != PoolMode::lanes) return nullptr;
+    return &runtime().pool().lane(StandardLane::compress);
+  }
+
   void release() {
     if (codec_ == nullptr) return;
     codec_.reset();
@@ -132,8 +140,9 @@ class Coder final : public js::Native {
   }
 
   // Returns how much of `room` it has filled.
-  std::size_t fill(std::span<const std::byte> input, int flush, std::span<std::byte> room) {
-    Cursor cursor{{}, room};
+  std::size_t fill(std::span<const std::byte> input, int flush, std::span<std::byte> room,
+                   Lane* helpers) {
+    Cursor cursor{{}, room, helpers};
     bool whole = false;
     do {
       const auto rest = input.subspan(consumed_);
@@ -146,10 +155,10 @@ class Coder final : public js::Native {
     return room.size() - cursor.room.size();
   }
 
-  Output step(std::span<const std::byte> input, int flush, std::size_t limit) {
+  Output step(std::span<const std::byte> input, int flush, std::size_t limit, Lane* helpers) {
     consumed_ = 0;
     const auto first = scratch().first(std::min(limit, scratch_size));
-    std::size_t size = fill(input, flush, first);
+    std::size_t size = fill(input, flush, first, helpers);
     if (size == 0) return std::nullopt;
     js::Bytes output(first.first(size));
     while (progress_ == Progress::needs_room && size < limit) {
@@ -158,7 +167,7 @@ class Coder final : public js::Native {
         progress_ = std::unexpected(Fault::out_of_memory());
         return std::nullopt;
       }
-      size += fill(input, flush, output.span().subspan(size));
+      size += fill(input, flush, output.span().subspan(size), helpers);
     }
     GYRE_CHECK(output.resize(size));
     return output;
