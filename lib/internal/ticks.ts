@@ -22,8 +22,12 @@ type Callback = (...args: unknown[]) => unknown;
 // A ring of [callback, arguments, context] triples, so that an unobserved tick allocates nothing.
 // The fourth slot of each is spare, which keeps the size a power of two.
 const SLOTS = 4;
-const RESTING_SIZE = 1024 * SLOTS;
-const queue = { ring: emptyRing(RESTING_SIZE), head: 0, tail: 0, closed: false };
+const FIRST_SIZE = 16 * SLOTS;
+const LARGEST_KEPT = 1024 * SLOTS;
+// A ring that has grown old makes V8 note down each young callback that is put in it. So it is
+// replaced once it has been emptied this often.
+const LIFETIME = 256;
+const queue = { ring: emptyRing(FIRST_SIZE), head: 0, tail: 0, age: 0, closed: false };
 
 function emptyRing(size: number): unknown[] {
   return new Array(size).fill(undefined);
@@ -36,6 +40,11 @@ function grow(): void {
   queue.ring = larger;
   queue.head = 0;
   queue.tail = ring.length;
+}
+
+function renew(): void {
+  queue.ring = emptyRing(FIRST_SIZE);
+  queue.head = queue.tail = queue.age = 0;
 }
 
 function observed(type: string, callback: Callback): Callback {
@@ -87,10 +96,7 @@ export function runTicks(): void {
     else if (args.length === 2) callback(args[0], args[1]);
     else callback(...args);
   }
-  if (queue.ring.length > RESTING_SIZE) {
-    queue.ring = emptyRing(RESTING_SIZE);
-    queue.head = queue.tail = 0;
-  }
+  if (++queue.age === LIFETIME || queue.ring.length > LARGEST_KEPT) renew();
 }
 
 /** From the 'exit' event on, nextTick does nothing. */
