@@ -1,6 +1,7 @@
 // Where gyre's streams do better than Node's on purpose.
 const assert = require('node:assert/strict');
-const { Writable } = require('node:stream');
+const { once } = require('node:events');
+const { compose, Writable } = require('node:stream');
 const { test } = require('node:test');
 const zlib = require('node:zlib');
 
@@ -23,4 +24,12 @@ test('tiny writes to a compressor share a turn of the loop', async () => {
   let turns = 0;
   for (; packer.writableLength > 0; turns++) await new Promise(setImmediate);
   assert.ok(turns <= 3, `${turns} turns`);
+});
+
+test('a composed stream that ends in a web stream reports its error and closes', async () => {
+  const composed = compose(new ReadableStream(), new TransformStream());
+  const closed = new Promise((resolve) => composed.on('close', resolve));
+  const [error] = await once(composed.end('it has no writable side'), 'error');
+  assert.equal(error.code, 'ERR_STREAM_WRITE_AFTER_END');
+  await closed;
 });
