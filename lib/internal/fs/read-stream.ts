@@ -13,13 +13,20 @@ const finishing = lazy(() => import('gyre:internal/stream/finished'));
 
 const CHUNK_SIZE = 64 * 1024;
 
-/** The memory that the last read left unused, or did not need at all. */
-let spare: Buffer | undefined;
+const MOST_SPARES = 128;
+
+/** Memory that reads left unused, or did not need at all, until the next full collection. */
+let spares: WeakRef<Buffer[]> | undefined;
 
 function takeRoom(size: number): Buffer {
-  const room = spare?.length === size ? spare : Buffer.allocUnsafeSlow(size);
-  spare = undefined;
-  return room;
+  const spare = size === CHUNK_SIZE ? spares?.deref()?.pop() : undefined;
+  return spare ?? Buffer.allocUnsafeSlow(size);
+}
+
+function returnRoom(room: Buffer): void {
+  const kept = spares?.deref();
+  if (kept === undefined) spares = new WeakRef([room]);
+  else if (kept.length < MOST_SPARES) kept.push(room);
 }
 
 /** A short read is copied out, so that a small chunk does not keep a large buffer alive. */
@@ -27,7 +34,7 @@ function chunkOf(room: Buffer, count: number): Buffer {
   if (count === room.length) return room;
   const chunk = Buffer.allocUnsafeSlow(count);
   chunk.set(room.subarray(0, count));
-  if (room.length <= CHUNK_SIZE) spare = room;
+  if (room.length === CHUNK_SIZE) returnRoom(room);
   return chunk;
 }
 

@@ -56,7 +56,13 @@ std::optional<CachedRead> cached_read(Descriptor file, iovec into, Position posi
   return CachedRead{size, std::cmp_greater_equal(reached, found.stx_size)};
 }
 
-std::optional<Contents> CachedReader::read(const Path& path, std::size_t limit) {
+bool closes_at_once(Descriptor file) {
+  struct statx found;
+  if (!peek(file, found) || !is_plain(found) || found.stx_nlink == 0) return false;
+  return (::fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY;
+}
+
+File CachedReader::open_plain(const Path& path, std::size_t limit, std::size_t& size) {
   struct statx found;
   auto suits = [&](const File& file) {
     return peek(file.get(), found) && is_plain(found) && found.stx_size <= limit;
@@ -64,13 +70,26 @@ std::optional<Contents> CachedReader::read(const Path& path, std::size_t limit) 
   const std::size_t hash = std::hash<std::string>()(path.bytes);
   std::size_t& trusted = trusted_[hash % trusted_.size()];
   // O_PATH looks without opening. Merely opening a FIFO or a device would have effects.
-  if (std::exchange(trusted, 0) != hash && !suits(open_cached(path, O_PATH))) return {};
-  const File file = open_cached(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  if (!suits(file)) return {};
+  if (std::exchange(trusted, 0) != hash && !suits(open_cached(path, O_PATH))) return File(-1);
+  File file = open_cached(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  if (!suits(file)) return File(-1);
   trusted = hash;
+  size = found.stx_size;
+  return File(file.release());
+}
 
-  Contents contents{nullptr, found.stx_size};
-  if (!contents.reserve(contents.size)) return {};
+std::optional<Descriptor> CachedReader::open(const Path& path) {
+  std::size_t size = 0;
+  File file = open_plain(path, SIZE_MAX, size);
+  // The program did not ask for O_NONBLOCK.
+  if (!file || ::fcntl(file.get(), F_SETFL, 0) != 0) return {};
+  return file.release();
+}
+
+std::optional<Contents> CachedReader::read(const Path& path, std::size_t limit) {
+  Contents contents;
+  const File file = open_plain(path, limit, contents.size);
+  if (!file || !contents.reserve(contents.size)) return {};
   // Less than all means that the rest is not in memory.
   const iovec whole{contents.data.get(), contents.size};
   if (!std::cmp_equal(::preadv2(file.get(), &whole, 1, 0, RWF_NOWAIT), contents.size)) return {};

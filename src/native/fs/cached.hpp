@@ -17,11 +17,18 @@ struct CachedRead {
 
 std::optional<CachedRead> cached_read(Descriptor file, iovec into, Position position);
 
+// True if closing it has nothing to write back or to delete.
+bool closes_at_once(Descriptor file);
+
 class CachedReader {
  public:
+  // With O_RDONLY.
+  std::optional<Descriptor> open(const Path& path);
   std::optional<Contents> read(const Path& path, std::size_t limit);
 
  private:
+  File open_plain(const Path& path, std::size_t limit, std::size_t& size);
+
   // Hashes of paths that last led to a plain file on a local disk, and so are safe to open without
   // a look first. That saves a third of the work of reading the same file again.
   std::array<std::size_t, 4096> trusted_{};

@@ -34,13 +34,14 @@ class Shortcuts final : public js::State {
     if (runtime_.pool().mode() != PoolMode::lanes) return false;
     const std::uint64_t now = runtime_.loop().iteration();
     if (std::exchange(iteration_, now) != now) spent_ = 0;
-    return ++spent_ <= calls_per_iteration;
+    return ++spent_ <= calls_per_iteration_;
   }
 
   files::CachedReader reader;
 
  private:
-  static constexpr std::size_t calls_per_iteration = 8;
+  // With no other core, the ration only keeps the loop turning.
+  const std::size_t calls_per_iteration_ = usable_cores() > 1 ? 8 : 256;
   js::Runtime& runtime_;
   std::uint64_t iteration_ = 0;
   std::size_t spent_ = 0;
@@ -50,6 +51,27 @@ template <class T>
 void answer(js::Runtime& runtime, js::Request<T> request, T known) {
   auto work = [known = std::move(known)]() mutable { return std::move(known); };
   js::submit(runtime, lane, request, std::move(work), true);
+}
+
+void open_later(js::Runtime& runtime, Shortcuts& shortcuts, Path path, int flags,
+                std::uint32_t mode, js::Request<Outcome<Descriptor>> request) {
+  if (auto file =
+          flags == O_RDONLY && shortcuts.spend() ? shortcuts.reader.open(path) : std::nullopt) {
+    return answer(runtime, request, Outcome<Descriptor>(*file));
+  }
+  js::submit(runtime, lane, request,
+             [=, path = std::move(path)] { return files::open(path, flags, mode); });
+}
+
+void close_later(js::Runtime& runtime, Shortcuts& shortcuts, Descriptor file,
+                 js::Request<Outcome<void>> request) {
+  // A call in the lane may be on this file, and must not be overtaken.
+  const auto lane_is_idle = [&] {
+    const LaneStatistics jobs = runtime.pool().lane(lane).statistics();
+    return jobs.queued + jobs.running == 0;
+  };
+  const bool small = shortcuts.spend() && lane_is_idle() && files::closes_at_once(file);
+  js::submit(runtime, lane, request, [=] { return files::close(file); }, small);
 }
 
 // JavaScript builds its objects from these cells: numbers, or with `exact` the bits of BigInts.
@@ -244,8 +266,10 @@ std::vector<int> open_flags() { return {O_DIRECTORY, O_NOFOLLOW, O_DIRECT}; }
 }  // namespace
 
 void define_fs(js::Module& module) {
-  module.blocking<&files::open, lane>("open");
-  module.blocking<&files::close, lane>("close");
+  module.function<&files::open>("openSync");
+  module.function<&open_later>("open");
+  module.function<&files::close>("closeSync");
+  module.function<&close_later>("close");
   module.function<&read>("readSync");
   module.function<&read_later>("read");
   module.blocking<&readv, lane>("readv");

@@ -21,6 +21,25 @@ test('a cached file still calls back from the loop, after ticks and promises', a
   await reading;
 });
 
+test('opening a FIFO leaves the loop free to be its writer', async (t) => {
+  const at = scratch(t);
+  execFileSync('mkfifo', [at('fifo')]);
+  const ends = await Promise.all(['r', 'w'].map((flags) => fs.promises.open(at('fifo'), flags)));
+  await ends[1].write('through');
+  await ends[1].close();
+  assert.equal(await ends[0].readFile('utf8'), 'through');
+  await ends[0].close();
+});
+
+test('a cached file is opened with the flags of any other', async (t) => {
+  const at = scratch(t, { file: 'x' });
+  const flagsOf = (fd) => fs.readFileSync(`/proc/self/fdinfo/${fd}`, 'utf8').match(/flags.*/)[0];
+  const plain = fs.openSync(at('file'));
+  t.after(() => fs.closeSync(plain));
+  await using cached = await fs.promises.open(at('file'));
+  assert.equal(flagsOf(cached.fd), flagsOf(plain));
+});
+
 test('reading a FIFO leaves the loop free to be its writer', async (t) => {
   const at = scratch(t);
   execFileSync('mkfifo', [at('fifo')]);

@@ -98,3 +98,15 @@ test('a Utf8Stream holds back short writes and drops those past its limit', asyn
   stream.destroy();
   await once(stream, 'close');
 });
+
+test('streams that read at once never share the memory of a chunk', async (t) => {
+  const sizes = [1, 1000, 65_535, 65_536, 65_537, 200_000];
+  const files = sizes.map((size, i) => Buffer.alloc(size, `file ${i} `));
+  const at = scratch(t, Object.fromEntries(files.entries()));
+  const chunksOf = (_, i) => fs.createReadStream(at(`${i % files.length}`)).toArray();
+  const first = await Promise.all(Array.from({ length: 60 }, chunksOf));
+  const second = await Promise.all(Array.from({ length: 60 }, chunksOf));
+  for (const [i, chunks] of [...first, ...second].entries()) {
+    assert.ok(Buffer.concat(chunks).equals(files[i % files.length]));
+  }
+});
