@@ -11,9 +11,6 @@ namespace {
 constexpr std::size_t heap_page = std::size_t{256} << 10U;  // V8's unit, aligned to its size.
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-// A huge page is resident as a whole, which costs some MiB. Heaps below this gain nothing by it.
-constexpr std::ptrdiff_t small_heap_pages = (std::size_t{32} << 20U) / heap_page;
-
 }  // namespace
 
 HeapPages::HeapPages()
@@ -27,23 +24,11 @@ void* HeapPages::AllocatePages(void* hint, std::size_t size, std::size_t alignme
 
 void* HeapPages::AllocatePages(std::size_t size, std::size_t alignment, Permission access,
                                AllocationHint hint) {
-  void* start = nullptr;
   if (access == kReadWrite && alignment == heap_page) {
-    if (size >= huge_page) {
-      // One large object, which V8 fills at once.
-      start = allocate_huge(size, hint);
-    } else if (size == heap_page && !hint.MayGrow() && heap_pages_ >= small_heap_pages) {
-      start = carve_heap_page();
-    }
+    if (size == heap_page && !hint.MayGrow()) return carve_heap_page();
+    if (size >= huge_page) return allocate_huge(size, hint);  // One large object.
   }
-  if (start == nullptr) start = plain_.AllocatePages(size, alignment, access, hint);
-  if (start != nullptr && size == heap_page) heap_pages_++;
-  return start;
-}
-
-bool HeapPages::FreePages(void* start, std::size_t size) {
-  if (size == heap_page) heap_pages_--;
-  return plain_.FreePages(start, size);
+  return plain_.AllocatePages(size, alignment, access, hint);
 }
 
 void* HeapPages::allocate_huge(std::size_t size, AllocationHint hint) {

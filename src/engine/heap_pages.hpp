@@ -1,10 +1,10 @@
-// Where V8 gets memory from the kernel. A heap that keeps growing gets it in huge pages: one fault
-// then stands for 512, and the collector's walk over scattered objects stays within the TLB.
+// Where V8 gets memory from the kernel. By itself it maps each page of its heap at a random
+// address. Here eight of them share a huge page, for about 3 MiB more: one fault then stands for
+// 512, and the collector's walk over scattered objects stays within the TLB.
 #pragma once
 
 #include <v8-platform.h>
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -19,7 +19,6 @@ class HeapPages final : public v8::PageAllocator {
                       Permission access) override;
   void* AllocatePages(std::size_t size, std::size_t alignment, Permission access,
                       AllocationHint hint) override;
-  bool FreePages(void* start, std::size_t size) override;
 
   // The rest is as V8 would do it.
   std::size_t AllocatePageSize() override { return plain_.AllocatePageSize(); }
@@ -30,6 +29,7 @@ class HeapPages final : public v8::PageAllocator {
                           Permission access) override {
     return plain_.ResizeAllocationAt(start, size, new_size, access);
   }
+  bool FreePages(void* start, std::size_t size) override { return plain_.FreePages(start, size); }
   bool ReleasePages(void* start, std::size_t size, std::size_t new_size) override {
     return plain_.ReleasePages(start, size, new_size);
   }
@@ -54,8 +54,6 @@ class HeapPages final : public v8::PageAllocator {
   // V8 gives out its own allocator only as a part of a platform.
   std::unique_ptr<v8::Platform> donor_;
   v8::PageAllocator& plain_;
-  // Of all isolates, and only roughly: V8 may shrink or grow a mapping before it frees it.
-  std::atomic<std::ptrdiff_t> heap_pages_ = 0;
 
   std::mutex mutex_;  // Guards what follows.
   std::span<std::byte> uncarved_;
