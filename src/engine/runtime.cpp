@@ -25,9 +25,9 @@ constexpr std::array<std::string_view, std::to_underlying(Hook::count)> hook_nam
 // How long an exit waits for file writes that were asked for. A stuck one must not hang it.
 constexpr std::chrono::milliseconds exit_patience(250);
 
-// Three semi-spaces of 4 MiB. V8 would start at 1 MiB, where the fixed cost of each scavenge shows.
-// Pages count only once they are used, so a small program pays nothing.
-constexpr std::size_t first_young_generation = std::size_t{3 * 4} << 20U;
+// Three semi-spaces of 2 MiB. V8 would start at 1 MiB, where the fixed cost of each scavenge shows.
+// It doubles them while a service loads its packages, so any more would be paid for twice.
+constexpr std::size_t first_young_generation = std::size_t{3 * 2} << 20U;
 
 // Node's status for an exception thrown while an uncaught one was being handled.
 constexpr int failed_handler_status = 7;
