@@ -71,8 +71,10 @@ function add<T>(lists: Lists<T>, name: string, item: T): void {
 
 function remove<T>(lists: Lists<T>, name: string, item: T): void {
   const list = lists[name];
-  const index = list?.lastIndexOf(item) ?? -1;
-  if (index >= 0) list?.splice(index, 1);
+  // The oldest is mostly the first to be done.
+  const index = list?.indexOf(item) ?? -1;
+  if (index === 0) list?.shift();
+  else if (index > 0) list?.splice(index, 1);
   if (list?.length === 0) delete lists[name];
 }
 
