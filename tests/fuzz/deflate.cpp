@@ -3,6 +3,7 @@
 #include <zlib-ng.h>
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "gyre/check.hpp"
@@ -33,7 +34,7 @@ Text expand(std::span<const std::uint8_t> recipe) {
 }
 
 Text deflated(std::span<const std::byte> text, std::size_t block_size) {
-  const auto finder = std::make_unique<gyre::compression::MatchFinder>();
+  auto finder = std::make_unique<gyre::compression::MatchFinder>();
   gyre::compression::BlockWriter writer;
   Text output;
   const auto take_output = [&] {
@@ -47,6 +48,11 @@ Text deflated(std::span<const std::byte> text, std::size_t block_size) {
     writer.write(finder->block(), finder->search(), text.empty());
     finder->next_block();
     take_output();
+    if (text.size() % 5 == 2) {  // As at the edge of a segment.
+      const auto earlier =
+          std::exchange(finder, std::make_unique<gyre::compression::MatchFinder>());
+      finder->resume_after(earlier->history());
+    }
     if (text.size() % 3 == 1) writer.write_sync_marker();
     take_output();
   }
