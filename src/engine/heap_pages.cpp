@@ -11,6 +11,12 @@ namespace {
 constexpr std::size_t heap_page = std::size_t{256} << 10U;  // V8's unit, aligned to its size.
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
+// The kernel would keep all of a huge page until memory ran short, whatever part of it is given
+// back. This advice on a part splits it at once.
+void split_off(void* start, std::size_t size) {
+  if (size < huge_page) ::madvise(start, size, MADV_FREE);
+}
+
 }  // namespace
 
 HeapPages::HeapPages()
@@ -29,6 +35,16 @@ void* HeapPages::AllocatePages(std::size_t size, std::size_t alignment, Permissi
     if (size >= huge_page) return allocate_huge(size, hint);  // One large object.
   }
   return plain_.AllocatePages(size, alignment, access, hint);
+}
+
+bool HeapPages::FreePages(void* start, std::size_t size) {
+  split_off(start, size);
+  return plain_.FreePages(start, size);
+}
+
+bool HeapPages::DiscardSystemPages(void* start, std::size_t size) {
+  split_off(start, size);
+  return plain_.DiscardSystemPages(start, size);
 }
 
 void* HeapPages::allocate_huge(std::size_t size, AllocationHint hint) {

@@ -1,6 +1,7 @@
 // Where V8 gets memory from the kernel. By itself it maps each page of its heap at a random
-// address. Here eight of them share a huge page, for about 3 MiB more: one fault then stands for
-// 512, and the collector's walk over scattered objects stays within the TLB.
+// address. Here eight of them share a huge page: one fault then stands for 512, and the collector's
+// walk over scattered objects stays within the TLB. The price is that a page's unused part is
+// resident too.
 #pragma once
 
 #include <v8-platform.h>
@@ -19,6 +20,8 @@ class HeapPages final : public v8::PageAllocator {
                       Permission access) override;
   void* AllocatePages(std::size_t size, std::size_t alignment, Permission access,
                       AllocationHint hint) override;
+  bool FreePages(void* start, std::size_t size) override;
+  bool DiscardSystemPages(void* start, std::size_t size) override;
 
   // The rest is as V8 would do it.
   std::size_t AllocatePageSize() override { return plain_.AllocatePageSize(); }
@@ -29,7 +32,6 @@ class HeapPages final : public v8::PageAllocator {
                           Permission access) override {
     return plain_.ResizeAllocationAt(start, size, new_size, access);
   }
-  bool FreePages(void* start, std::size_t size) override { return plain_.FreePages(start, size); }
   bool ReleasePages(void* start, std::size_t size, std::size_t new_size) override {
     return plain_.ReleasePages(start, size, new_size);
   }
@@ -38,9 +40,6 @@ class HeapPages final : public v8::PageAllocator {
   }
   bool RecommitPages(void* start, std::size_t size, Permission access) override {
     return plain_.RecommitPages(start, size, access);
-  }
-  bool DiscardSystemPages(void* start, std::size_t size) override {
-    return plain_.DiscardSystemPages(start, size);
   }
   bool DecommitPages(void* start, std::size_t size) override {
     return plain_.DecommitPages(start, size);
