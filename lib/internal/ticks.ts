@@ -39,7 +39,7 @@ function grow(): void {
   for (let i = 0; i < ring.length; i++) larger[i] = ring[(head + i) & (ring.length - 1)];
   queue.ring = larger;
   queue.head = 0;
-  queue.tail = ring.length;
+  queue.tail = ring.length - SLOTS;
 }
 
 function renew(): void {
@@ -69,12 +69,14 @@ export function nextTick<Args extends unknown[]>(
   if (queue.closed) return;
   if (pulse[ASKED] !== 0) takeStack();
   const run = observation.active ? observed('TickObject', callback as Callback) : callback;
+  // Any call may overflow the stack, so all of them come before the queue is changed.
+  const context = currentContext();
+  if (((queue.tail + SLOTS) & (queue.ring.length - 1)) === queue.head) grow();
   const { ring, tail } = queue;
   ring[tail] = run;
   ring[tail + 1] = args.length === 0 ? undefined : args;
-  ring[tail + 2] = currentContext();
+  ring[tail + 2] = context;
   queue.tail = (tail + SLOTS) & (ring.length - 1);
-  if (queue.tail === queue.head) grow();
 }
 
 export function hasTicks(): boolean {
@@ -96,7 +98,7 @@ export function runTicks(): void {
     else if (args.length === 2) callback(args[0], args[1]);
     else callback(...args);
   }
-  if (++queue.age === LIFETIME || queue.ring.length > LARGEST_KEPT) renew();
+  if (++queue.age >= LIFETIME || queue.ring.length > LARGEST_KEPT) renew();
 }
 
 /** From the 'exit' event on, nextTick does nothing. */

@@ -75,3 +75,21 @@ test('a callback that is no function is refused', () => {
     assert.throws(() => schedule('code'), { code: 'ERR_INVALID_ARG_TYPE' });
   }
 });
+
+test('a stack overflow inside nextTick loses no tick, however many are queued', async () => {
+  for (let waiting = 0; waiting < 70; waiting++) {
+    let ran = 0;
+    const tick = () => ran++;
+    function queueFromTheBrink() {
+      try {
+        queueFromTheBrink();
+      } catch {
+        process.nextTick(tick);
+      }
+    }
+    for (let i = 0; i < waiting; i++) process.nextTick(tick);
+    queueFromTheBrink();
+    await new Promise(setImmediate);
+    assert.equal(ran, waiting + 1);
+  }
+});
