@@ -21,6 +21,7 @@ export class Handle {
   readonly #stream: ZlibBase;
   #input: Uint8Array | undefined;
   #flush = 0;
+  #moreFollows = false;
   #done: Done = unheeded;
   #stalled = false;
   #burst = 0;
@@ -43,16 +44,19 @@ export class Handle {
     if (reading.length >= reading.highWaterMark) return false;
     // How writes fall into batches is a matter of timing, which must not show in the output.
     if (!this.intake?.busy && !native.isSeamless(this.setup.coder)) return false;
-    this.intake ??= new Intake((batch, done) => this.write(batch, 0, done));
+    this.intake ??= new Intake((batch, done, moreFollows) =>
+      this.write(batch, 0, done, moreFollows),
+    );
     return this.intake.take(input);
   }
 
   /** Tiny writes that have queued up are done on the spot, when nobody waits on any one of them. */
-  write(input: Uint8Array, flush: number, done: Done): void {
+  write(input: Uint8Array, flush: number, done: Done, moreFollows = false): void {
     const { coder } = this.setup;
     const { writecb, bufferProcessing } = this.#stream._writableState;
     this.#input = input;
     this.#flush = flush;
+    this.#moreFollows = moreFollows;
     this.#done = done;
     const unwatched = this.#burst > 0 && bufferProcessing && writecb === unheeded;
     if (unwatched && flush === 0 && native.isQuick(coder, input.length, flush)) {
@@ -90,7 +94,14 @@ export class Handle {
       return;
     }
     const request = new Request('ZLIB', this.#answer);
-    native.step(this.setup.coder, this.#input as Uint8Array, this.#flush, this.#stepSize, request);
+    native.step(
+      this.setup.coder,
+      this.#input as Uint8Array,
+      this.#flush,
+      this.#stepSize,
+      this.#moreFollows,
+      request,
+    );
   }
 
   #stepped(output: ArrayBuffer | undefined): void {

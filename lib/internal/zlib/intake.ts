@@ -5,15 +5,19 @@ import { Buffer } from 'gyre:internal/buffer/buffer';
 /** How far ahead. A stream has two buffers of this size, once it has taken as much. */
 export const INTAKE_SIZE = 256 * 1024;
 
+/** With `moreFollows`, the coder may keep output back until its next input. */
+type Convert = (input: Uint8Array, done: () => void, moreFollows: boolean) => void;
+
 export class Intake {
-  readonly #convert: (input: Uint8Array, done: () => void) => void;
+  readonly #convert: Convert;
   #filling = Buffer.allocUnsafeSlow(INTAKE_SIZE);
   #emptying = Buffer.allocUnsafeSlow(INTAKE_SIZE);
   #filled = 0;
   #busy = false;
+  #morePromised = false;
   #waiting: (() => void) | undefined;
 
-  constructor(convert: (input: Uint8Array, done: () => void) => void) {
+  constructor(convert: Convert) {
     this.#convert = convert;
   }
 
@@ -41,14 +45,16 @@ export class Intake {
     [this.#filling, this.#emptying] = [this.#emptying, this.#filling];
     this.#filled = 0;
     this.#busy = true;
-    this.#convert(batch, this.#converted);
+    this.#morePromised = batch.length > 0;
+    this.#convert(batch, this.#converted, this.#morePromised);
   }
 
   readonly #converted = (): void => {
     this.#busy = false;
-    if (this.#filled > 0) this.#handOver();
     const retry = this.#waiting;
     this.#waiting = undefined;
+    // If the writer has paused, an empty batch fetches what was kept back.
+    if (this.#filled > 0 || (this.#morePromised && retry === undefined)) this.#handOver();
     retry?.();
   };
 }

@@ -93,7 +93,7 @@ export function convert(
   }
 
   function step(limit: number): void {
-    native.step(coder, input.subarray(consumed), flush, limit, new Request('ZLIB', stepped));
+    native.step(coder, input.subarray(consumed), flush, limit, false, new Request('ZLIB', stepped));
   }
 
   // A small input is tried inline, with little room. The lane takes over if that is not enough.

@@ -72,7 +72,7 @@ export function connect(kind: 'CompressionStream' | 'DecompressionStream', name:
       }
       if (failure) throw failure.reason;
       const made = await promised<ArrayBuffer | undefined>('ZLIB', (request) =>
-        native.step(coder, rest, flush, STEP_SIZE, request),
+        native.step(coder, rest, flush, STEP_SIZE, false, request),
       );
       if (failure) throw (failure as { reason: unknown }).reason;
       rest = rest.subarray(native.consumed(coder));

@@ -61,6 +61,10 @@ class BulkDeflater final : public Codec {
     return waiting < (flush == Z_NO_FLUSH ? largest_block : quick_block);
   }
 
+  [[nodiscard]] std::size_t extra_memory() const override {
+    return sizeof *this + (segmenter_ ? segmenter_->memory() : 0);
+  }
+
   [[nodiscard]] bool is_seamless() const override { return true; }
 
  private:
@@ -126,6 +130,8 @@ class Framer final : public Codec {
   [[nodiscard]] bool is_quick(std::size_t size, int flush) const override {
     return !successor_ && body_->is_quick(size, flush);
   }
+
+  [[nodiscard]] std::size_t extra_memory() const override { return body_->extra_memory(); }
 
   [[nodiscard]] bool is_seamless() const override { return !successor_ && body_->is_seamless(); }
 

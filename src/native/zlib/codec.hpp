@@ -69,11 +69,17 @@ struct Fault {
 template <class T>
 using Attempt = std::expected<T, Fault>;
 
+// Whether a call may hand parts of its work to other threads.
+struct Sharing {
+  Lane* helpers = nullptr;
+  bool more_follows = false;  // Another call is sure to come, so this one need not wait for them.
+};
+
 // What is left of a call's input, and of its room for output.
 struct Cursor {
   std::span<const std::byte> input;
   std::span<std::byte> room;
-  Lane* helpers = nullptr;  // Where the call may hand parts of its work to other threads.
+  Sharing sharing{};
 
   void leave(std::size_t unread, std::size_t unwritten) {
     input = input.last(unread);
@@ -104,6 +110,9 @@ class Codec {
 
   // Whether so small a call is sure to be over sooner than a thread could be woken for it.
   [[nodiscard]] virtual bool is_quick(std::size_t /*size*/, int /*flush*/) const { return true; }
+
+  // In bytes, beyond what any codec is taken to hold.
+  [[nodiscard]] virtual std::size_t extra_memory() const { return 0; }
 
   // Whether its output is the same however its input is cut up.
   [[nodiscard]] virtual bool is_seamless() const { return false; }

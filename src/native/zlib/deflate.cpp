@@ -115,6 +115,10 @@ class Deflater final : public ZlibCodec {
     return !bulk_ || bulk_->is_quick(size, flush);
   }
 
+  [[nodiscard]] std::size_t extra_memory() const override {
+    return bulk_ ? bulk_->extra_memory() : 0;
+  }
+
   [[nodiscard]] bool is_seamless() const override { return bulk_ && bulk_->is_seamless(); }
 
  private:

@@ -13,13 +13,14 @@ using compression::Cursor;
 using compression::Fault;
 using compression::Format;
 using compression::Progress;
+using compression::Sharing;
 
 // A step within both limits takes some microseconds, which is less than waking a thread.
 constexpr std::size_t quick_input = 1024;
 constexpr std::size_t scratch_size = std::size_t{128} << 10;
 
 // About what a codec allocates. V8 is told, so that it collects streams that were never closed.
-constexpr std::int64_t footprint = std::int64_t{256} << 10;
+constexpr std::size_t footprint = std::size_t{256} << 10;
 
 struct Refusal {
   int number = 0;
@@ -46,26 +47,31 @@ class Coder final : public js::Native {
 
   Coder(js::Runtime& runtime, std::unique_ptr<Codec> codec)
       : Native(runtime, type), codec_(std::move(codec)) {
-    runtime.isolate()->AdjustAmountOfExternalAllocatedMemory(footprint);
+    report_memory();
   }
   ~Coder() override { release(); }
 
   // Takes input until it runs out or `limit` bytes have been written. What came before a fault is
   // still returned.
   js::Outcome<Output> step_here(std::span<const std::byte> input, int flush, std::size_t limit) {
-    return check_idle().transform([&] { return step(input, flush, limit, nullptr); });
+    return check_idle().transform([&] {
+      Output output = step(input, flush, limit, {});
+      report_memory();
+      return output;
+    });
   }
 
   js::Outcome<void> step_in_lane(js::Held<const std::byte> input, int flush, std::size_t limit,
-                                 js::Request<Output> request) {
+                                 bool more_follows, js::Request<Output> request) {
     return check_idle().transform([&] {
       const bool small = limit <= scratch_size && is_quick(input.span().size(), flush);
       busy_ = true;
       pin();
       js::submit(
           runtime(), StandardLane::compress, request,
-          [lease = Lease(this), input = std::move(input), flush, limit, helpers = helpers()] {
-            return lease->step(input.span(), flush, limit, helpers);
+          [lease = Lease(this), input = std::move(input), flush, limit,
+           sharing = Sharing{helpers(), more_follows}] {
+            return lease->step(input.span(), flush, limit, sharing);
           },
           small);
     });
@@ -111,6 +117,7 @@ class Coder final : public js::Native {
     void operator()(Coder* coder) const {
       coder->busy_ = false;
       if (coder->closed_) coder->release();
+      coder->report_memory();
       coder->unpin();
     }
   };
@@ -134,15 +141,20 @@ class Coder final : public js::Native {
   }
 
   void release() {
-    if (codec_ == nullptr) return;
     codec_.reset();
-    runtime().isolate()->AdjustAmountOfExternalAllocatedMemory(-footprint);
+    report_memory();
+  }
+
+  void report_memory() {
+    const auto held = static_cast<std::int64_t>(codec_ ? footprint + codec_->extra_memory() : 0);
+    const std::int64_t change = held - std::exchange(reported_, held);
+    if (change != 0) runtime().isolate()->AdjustAmountOfExternalAllocatedMemory(change);
   }
 
   // Returns how much of `room` it has filled.
   std::size_t fill(std::span<const std::byte> input, int flush, std::span<std::byte> room,
-                   Lane* helpers) {
-    Cursor cursor{{}, room, helpers};
+                   Sharing sharing) {
+    Cursor cursor{{}, room, sharing};
     bool whole = false;
     do {
       const auto rest = input.subspan(consumed_);
@@ -155,10 +167,10 @@ class Coder final : public js::Native {
     return room.size() - cursor.room.size();
   }
 
-  Output step(std::span<const std::byte> input, int flush, std::size_t limit, Lane* helpers) {
+  Output step(std::span<const std::byte> input, int flush, std::size_t limit, Sharing sharing) {
     consumed_ = 0;
     const auto first = scratch().first(std::min(limit, scratch_size));
-    std::size_t size = fill(input, flush, first, helpers);
+    std::size_t size = fill(input, flush, first, sharing);
     if (size == 0) return std::nullopt;
     js::Bytes output(first.first(size));
     while (progress_ == Progress::needs_room && size < limit) {
@@ -167,7 +179,7 @@ class Coder final : public js::Native {
         progress_ = std::unexpected(Fault::out_of_memory());
         return std::nullopt;
       }
-      size += fill(input, flush, output.span().subspan(size), helpers);
+      size += fill(input, flush, output.span().subspan(size), sharing);
     }
     GYRE_CHECK(output.resize(size));
     return output;
@@ -176,6 +188,7 @@ class Coder final : public js::Native {
   std::unique_ptr<Codec> codec_;
   Attempt<Progress> progress_ = Progress::needs_input;
   std::size_t consumed_ = 0;
+  std::int64_t reported_ = 0;
   bool busy_ = false;
   bool closed_ = false;
 };

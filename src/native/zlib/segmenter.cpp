@@ -14,6 +14,12 @@ namespace {
 // Bounds a stream's memory. One thread could hardly feed more.
 constexpr unsigned most_segments_at_once = 4;
 
+// In memory that this thread keeps, since malloc would give so much back to the kernel each time.
+MatchFinder& fresh_finder() {
+  thread_local const auto place = std::make_unique<std::optional<MatchFinder>>();
+  return place->emplace();
+}
+
 }  // namespace
 
 // Its stream fills it, whichever thread claims it compresses it, and its stream takes the output.
@@ -42,14 +48,14 @@ class Segmenter::Segment {
   void wait() const { compressed_.wait(false); }
 
   void compress() {
-    const auto finder = std::make_unique<MatchFinder>();
+    MatchFinder& finder = fresh_finder();
     BlockWriter writer;
-    finder->resume_after(std::span(text_).first(start_));
+    finder.resume_after(std::span(text_).first(start_));
     auto rest = std::as_bytes(std::span(text_).subspan(start_));
     do {
-      rest = rest.subspan(finder->gather(rest));
-      writer.write(finder->block(), finder->search(), last_ && rest.empty());
-      finder->next_block();
+      rest = rest.subspan(finder.gather(rest));
+      writer.write(finder.block(), finder.search(), last_ && rest.empty());
+      finder.next_block();
       output_.append_range(writer.take_all());
     } while (!rest.empty());
     if (!last_) {
@@ -98,16 +104,16 @@ Segmenter::Segmenter(std::span<const std::uint8_t> history)
     : open_(std::make_shared<Segment>(history)) {}
 
 Progress Segmenter::advance(Cursor& cursor, int flush) {
-  Lane* const helpers = usable_cores() > 1 ? cursor.helpers : nullptr;
+  Lane* const helpers = usable_cores() > 1 ? cursor.sharing.helpers : nullptr;
   while (!ended_) {
     if (!write_closed(cursor, most_segments_at_once)) return Progress::needs_room;
     cursor.input = cursor.input.subspan(open_->gather(cursor.input));
     if (open_->size() == segment_size) {
       // Never the last, as it could not be if the end came in a call of its own.
       close_segment(false, helpers);
-    } else if (flush == Z_NO_FLUSH) {
+    } else if (flush == Z_NO_FLUSH && cursor.sharing.more_follows) {
       return Progress::needs_input;
-    } else if (flush == Z_FINISH || open_->size() > 0) {
+    } else if (flush == Z_FINISH || (flush != Z_NO_FLUSH && open_->size() > 0)) {
       close_segment(flush == Z_FINISH, helpers);
     } else {
       break;
@@ -117,7 +123,12 @@ Progress Segmenter::advance(Cursor& cursor, int flush) {
   return ended_ ? Progress::ended : Progress::needs_input;
 }
 
-bool Segmenter::only_gathers(std::size_t size) const { return open_->size() + size < segment_size; }
+bool Segmenter::only_gathers(std::size_t size) const {
+  return closed_.empty() && open_->size() + size < segment_size;
+}
+
+// Text and output, at most.
+std::size_t Segmenter::memory() const { return (closed_.size() + 1) * 2 * segment_size; }
 
 std::span<const std::uint8_t> Segmenter::history() const { return open_->window(); }
 

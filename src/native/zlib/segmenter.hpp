@@ -20,6 +20,7 @@ class Segmenter {
 
   // Whether so much more input would only be copied.
   [[nodiscard]] bool only_gathers(std::size_t size) const;
+  [[nodiscard]] std::size_t memory() const;
   // After a flush: the window of text that later matches may refer to.
   [[nodiscard]] std::span<const std::uint8_t> history() const;
 

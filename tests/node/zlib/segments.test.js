@@ -52,6 +52,20 @@ test('a flush gives out everything so far, wherever it falls', async () => {
   }
 });
 
+test('a writer that pauses is left waiting only for its latest input', async () => {
+  const noise = random.bytes(6 * SEGMENT + 100);
+  for (const size of [noise.length, 64 * 1024]) {
+    const stream = zlib.createDeflateRaw();
+    for (let at = 0; at < noise.length; at += size) stream.write(noise.subarray(at, at + size));
+    let received = 0;
+    for await (const part of stream) {
+      received += part.length;
+      if (received > 5.5 * SEGMENT) break;
+    }
+    assert.ok(received > 5.5 * SEGMENT);
+  }
+});
+
 test('nothing after a full flush refers to what came before it', async () => {
   const stream = zlib.createDeflateRaw();
   const parts = [];
