@@ -1,6 +1,7 @@
 #include "native/fs/cached.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -16,6 +17,9 @@ struct OpenHow {
 constexpr long openat2_call = 437;
 constexpr std::uint64_t resolve_cached = 0x20;
 
+// O_NONBLOCK, or another process's lease on the file would be waited for.
+constexpr unsigned for_reading = O_RDONLY | O_NONBLOCK | O_NOCTTY;
+
 // Fails if any step of the look-up would leave memory, and on kernels before 5.12.
 File open_cached(const Path& path, unsigned flags) {
   const OpenHow how{flags | O_CLOEXEC, 0, resolve_cached};
@@ -30,6 +34,12 @@ bool is_plain(const struct statx& found) { return on_local_disk(found) && S_ISRE
 bool peek(Descriptor file, struct statx& found) {
   return file >= 0 && ::statx(file, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
                               STATX_BASIC_STATS | STATX_BTIME, &found) == 0;
+}
+
+// O_PATH looks without opening. Merely opening a FIFO or a device would have effects.
+bool leads_to_plain(const Path& path, std::size_t limit) {
+  struct statx found;
+  return peek(open_cached(path, O_PATH).get(), found) && is_plain(found) && found.stx_size <= limit;
 }
 
 }  // namespace
@@ -62,38 +72,37 @@ bool closes_at_once(Descriptor file) {
   return (::fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY;
 }
 
-File CachedReader::open_plain(const Path& path, std::size_t limit, std::size_t& size) {
-  struct statx found;
-  auto suits = [&](const File& file) {
-    return peek(file.get(), found) && is_plain(found) && found.stx_size <= limit;
-  };
-  const std::size_t hash = std::hash<std::string>()(path.bytes);
-  std::size_t& trusted = trusted_[hash % trusted_.size()];
-  // O_PATH looks without opening. Merely opening a FIFO or a device would have effects.
-  if (std::exchange(trusted, 0) != hash && !suits(open_cached(path, O_PATH))) return File(-1);
-  File file = open_cached(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  if (!suits(file)) return File(-1);
-  trusted = hash;
-  size = found.stx_size;
-  return File(file.release());
-}
-
-std::optional<Descriptor> CachedReader::open(const Path& path) {
-  std::size_t size = 0;
-  File file = open_plain(path, SIZE_MAX, size);
+std::optional<Descriptor> cached_open(const Path& path) {
+  if (!leads_to_plain(path, SIZE_MAX)) return {};
+  File file = open_cached(path, for_reading);
   // The program did not ask for O_NONBLOCK.
   if (!file || ::fcntl(file.get(), F_SETFL, 0) != 0) return {};
   return file.release();
 }
 
-std::optional<Contents> CachedReader::read(const Path& path, std::size_t limit) {
-  Contents contents;
-  const File file = open_plain(path, limit, contents.size);
-  if (!file || !contents.reserve(contents.size)) return {};
+std::variant<Contents, File> CachedReader::read(const Path& path, std::size_t limit) {
+  const std::size_t hash = std::hash<std::string>()(path.bytes);
+  std::size_t& trusted = trusted_[hash % trusted_.size()];
+  if (std::exchange(trusted, 0) != hash && !leads_to_plain(path, limit)) return File();
+  File file = open_cached(path, for_reading);
+  struct statx found;
+  if (!peek(file.get(), found) || !is_plain(found) || found.stx_size > limit) return file;
+  trusted = hash;
+
+  Contents contents{nullptr, found.stx_size};
+  if (!contents.reserve(contents.size)) return file;
   // Less than all means that the rest is not in memory.
   const iovec whole{contents.data.get(), contents.size};
-  if (!std::cmp_equal(::preadv2(file.get(), &whole, 1, 0, RWF_NOWAIT), contents.size)) return {};
+  if (!std::cmp_equal(::preadv2(file.get(), &whole, 1, 0, RWF_NOWAIT), contents.size)) return file;
   return contents;
+}
+
+Outcome<Contents> finish_reading(const File& file, std::size_t limit) {
+  // A FIFO reads as ended until it has had a writer, which a blocking open would have waited for.
+  pollfd wanted{.fd = file.get(), .events = POLLIN};
+  if (uninterrupted([&] { return ::poll(&wanted, 1, -1); }) < 0) return failed("read");
+  if (::fcntl(file.get(), F_SETFL, 0) != 0) return failed("read");
+  return read_file(file.get(), O_RDONLY, limit);
 }
 
 }  // namespace gyre::files

@@ -20,18 +20,21 @@ std::optional<CachedRead> cached_read(Descriptor file, iovec into, Position posi
 // True if closing it has nothing to write back or to delete.
 bool closes_at_once(Descriptor file);
 
+// With O_RDONLY.
+std::optional<Descriptor> cached_open(const Path& path);
+
 class CachedReader {
  public:
-  // With O_RDONLY.
-  std::optional<Descriptor> open(const Path& path);
-  std::optional<Contents> read(const Path& path, std::size_t limit);
+  // Failing the contents, it may give a file that it has opened, for finish_reading().
+  std::variant<Contents, File> read(const Path& path, std::size_t limit);
 
  private:
-  File open_plain(const Path& path, std::size_t limit, std::size_t& size);
-
-  // Hashes of paths that last led to a plain file on a local disk, and so are safe to open without
-  // a look first. That saves a third of the work of reading the same file again.
+  // Hashes of paths that last led to a plain file on a local disk, and so are opened without a look
+  // first. That saves a third of the work of reading the same file again.
   std::array<std::size_t, 4096> trusted_{};
 };
+
+// Blocks. Opening such a file again would not do: a FIFO's writer has seen the first reader come.
+Outcome<Contents> finish_reading(const File& file, std::size_t limit);
 
 }  // namespace gyre::files

@@ -37,6 +37,13 @@ class Shortcuts final : public js::State {
     return ++spent_ <= calls_per_iteration_;
   }
 
+  // For a call that must not overtake those in the lane.
+  bool spend_in_turn() {
+    if (!spend()) return false;
+    const LaneStatistics jobs = runtime_.pool().lane(lane).statistics();
+    return jobs.queued + jobs.running == 0;
+  }
+
   files::CachedReader reader;
 
  private:
@@ -55,9 +62,10 @@ void answer(js::Runtime& runtime, js::Request<T> request, T known) {
 
 void open_later(js::Runtime& runtime, Shortcuts& shortcuts, Path path, int flags,
                 std::uint32_t mode, js::Request<Outcome<Descriptor>> request) {
-  if (auto file =
-          flags == O_RDONLY && shortcuts.spend() ? shortcuts.reader.open(path) : std::nullopt) {
-    return answer(runtime, request, Outcome<Descriptor>(*file));
+  if (flags == O_RDONLY && shortcuts.spend_in_turn()) {
+    if (auto file = files::cached_open(path)) {
+      return answer(runtime, request, Outcome<Descriptor>(*file));
+    }
   }
   js::submit(runtime, lane, request,
              [=, path = std::move(path)] { return files::open(path, flags, mode); });
@@ -65,12 +73,7 @@ void open_later(js::Runtime& runtime, Shortcuts& shortcuts, Path path, int flags
 
 void close_later(js::Runtime& runtime, Shortcuts& shortcuts, Descriptor file,
                  js::Request<Outcome<void>> request) {
-  // A call in the lane may be on this file, and must not be overtaken.
-  const auto lane_is_idle = [&] {
-    const LaneStatistics jobs = runtime.pool().lane(lane).statistics();
-    return jobs.queued + jobs.running == 0;
-  };
-  const bool small = shortcuts.spend() && lane_is_idle() && files::closes_at_once(file);
+  const bool small = shortcuts.spend_in_turn() && files::closes_at_once(file);
   js::submit(runtime, lane, request, [=] { return files::close(file); }, small);
 }
 
@@ -139,18 +142,28 @@ Outcome<void> statfs(const Path& path, std::span<double> into, bool exact) {
   });
 }
 
+Outcome<WholeFile> whole_file(Outcome<files::Contents> read, bool as_text) {
+  return std::move(read).transform(
+      [&](files::Contents&& contents) { return WholeFile{std::move(contents), as_text}; });
+}
+
 Outcome<WholeFile> read_file(const files::Source& source, int flags, bool as_text) {
-  return files::read_file(source, flags, largest_file).transform([&](files::Contents&& contents) {
-    return WholeFile{std::move(contents), as_text};
-  });
+  return whole_file(files::read_file(source, flags, largest_file), as_text);
 }
 
 void read_file_later(js::Runtime& runtime, Shortcuts& shortcuts, files::Source source, int flags,
                      bool as_text, js::Request<Outcome<WholeFile>> request) {
   const Path* path = std::get_if<Path>(&source);
   if (path != nullptr && flags == O_RDONLY && shortcuts.spend()) {
-    if (auto contents = shortcuts.reader.read(*path, largest_inline_read)) {
-      return answer(runtime, request, Outcome<WholeFile>({std::move(*contents), as_text}));
+    auto reached = shortcuts.reader.read(*path, largest_inline_read);
+    if (auto* contents = std::get_if<files::Contents>(&reached)) {
+      return answer(runtime, request, whole_file(std::move(*contents), as_text));
+    }
+    if (auto& opened = std::get<files::File>(reached)) {
+      return js::submit(runtime, lane, request, [=, opened = std::move(opened)]() mutable {
+        const files::File file = std::move(opened);  // To be closed on this thread.
+        return whole_file(files::finish_reading(file, largest_file), as_text);
+      });
     }
   }
   js::submit(runtime, lane, request,

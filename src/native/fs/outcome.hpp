@@ -55,8 +55,8 @@ auto uninterrupted(Call call) {
 class File {
  public:
   explicit File(Descriptor descriptor = no_descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
+  File(File&& other) noexcept : descriptor_(other.release()) {}
+  File& operator=(File&&) = delete;
   ~File() {
     const int cause = errno;  // The caller may be about to report an earlier failure.
     if (*this) ::close(descriptor_);

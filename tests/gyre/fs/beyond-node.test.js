@@ -4,8 +4,9 @@ const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { matchesGlob } = require('node:path');
+const { text } = require('node:stream/consumers');
 const { test } = require('node:test');
-const { setImmediate } = require('node:timers/promises');
+const { setImmediate, setTimeout: sleep } = require('node:timers/promises');
 const { scratch } = require('../../support/scratch.js');
 
 test('a cached file still calls back from the loop, after ticks and promises', async (t) => {
@@ -29,6 +30,42 @@ test('opening a FIFO leaves the loop free to be its writer', async (t) => {
   await ends[1].close();
   assert.equal(await ends[0].readFile('utf8'), 'through');
   await ends[0].close();
+});
+
+for (const [name, read] of Object.entries({
+  readFile: (path) => fs.promises.readFile(path, 'utf8'),
+  stream: (path) => text(fs.createReadStream(path)),
+})) {
+  for (const writerFirst of [true, false]) {
+    test(`${name} on a path that has become a FIFO, writer first: ${writerFirst}`, async (t) => {
+      const at = scratch(t, { file: 'plain' });
+      assert.equal(await read(at('file')), 'plain');
+      fs.unlinkSync(at('file'));
+      execFileSync('mkfifo', [at('file')]);
+      const [, got] = await Promise.all([
+        sleep(writerFirst ? 0 : 30).then(() => fs.promises.writeFile(at('file'), 'piped')),
+        sleep(writerFirst ? 30 : 0).then(() => read(at('file'))),
+      ]);
+      assert.equal(got, 'piped');
+    });
+  }
+}
+
+test('with one thread, open and close keep their place among the calls', (t) => {
+  const program = `
+    const fs = require('node:fs');
+    fs.rename('new', 'file', () => {});
+    fs.open('file', (_, fd) => {
+      const into = Buffer.alloc(1 << 20);
+      fs.read(fd, into, (error, count) => console.log(error ?? into.toString('utf8', 0, count)));
+      fs.close(fd);
+    });`;
+  const output = execFileSync(process.execPath, ['-e', program], {
+    cwd: scratch(t, { file: 'old', new: 'new' })('.'),
+    env: { ...process.env, UV_THREADPOOL_SIZE: '1' },
+    encoding: 'utf8',
+  });
+  assert.equal(output, 'new\n');
 });
 
 test('a cached file is opened with the flags of any other', async (t) => {
