@@ -27,7 +27,7 @@ test('tiny writes to a compressor share a turn of the loop', async () => {
 });
 
 test('a composed stream that ends in a web stream reports its error and closes', async () => {
-  const composed = compose(new ReadableStream(), new TransformStream());
+  const composed = compose(ReadableStream.from(['chunk']), new TransformStream());
   const closed = new Promise((resolve) => composed.on('close', resolve));
   const [error] = await once(composed.end('it has no writable side'), 'error');
   assert.equal(error.code, 'ERR_STREAM_WRITE_AFTER_END');
