@@ -89,6 +89,10 @@ struct Counts {
   std::size_t extra_bits = 0;
 
   Counts(std::span<const std::uint8_t> text, std::span<const Match> matches) {
+    tally(text, matches);
+  }
+
+  GYRE_BIT_HEAVY void tally(std::span<const std::uint8_t> text, std::span<const Match> matches) {
     for (const Match& match : matches) {
       for (const std::uint8_t byte : text.first(match.literals)) symbols[byte]++;
       text = text.subspan(match.literals + match.length);
@@ -193,8 +197,8 @@ class Preamble {
 };
 
 // Takes and returns the writer by value, which lets it live in registers.
-Bits write_coded(Bits bits, const Codes& codes, std::span<const std::uint8_t> text,
-                 std::span<const Match> matches) {
+GYRE_BIT_HEAVY Bits write_coded(Bits bits, const Codes& codes, std::span<const std::uint8_t> text,
+                                std::span<const Match> matches) {
   auto write_literals = [&](std::size_t count) {
     for (const std::uint8_t byte : text.first(count)) {
       bits.add_symbol(codes.symbols, byte);

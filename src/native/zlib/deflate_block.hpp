@@ -6,6 +6,14 @@
 #include <span>
 #include <vector>
 
+// Compiles a function, with all that it calls, once more for processors that can shift and count
+// bits in one instruction. The loader picks between the two.
+#if defined(__x86_64__) && !defined(__clang__)
+#define GYRE_BIT_HEAVY [[gnu::flatten, gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define GYRE_BIT_HEAVY
+#endif
+
 namespace gyre::compression {
 
 inline constexpr std::size_t deflate_window = 32768;

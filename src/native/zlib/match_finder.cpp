@@ -143,7 +143,7 @@ std::size_t MatchFinder::gather(std::span<const std::byte> input) {
   return taken.size();
 }
 
-std::span<const Match> MatchFinder::search() {
+GYRE_BIT_HEAVY std::span<const Match> MatchFinder::search() {
   matches_.clear();
   Search(*this).run(start_);
   return matches_;
