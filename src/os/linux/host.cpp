@@ -25,6 +25,20 @@ void lower_this_thread() {
   // starve the pool.
   constexpr int niceness = 5;
   setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + niceness);
+
+  // A thread that wakes waits for the running one to use up its slice, whatever their niceness.
+  // Since Linux 6.12 a thread may ask for a shorter one. Earlier kernels ignore the request.
+  constexpr std::uint64_t shortest_slice_ns = 100'000;
+  struct {  // struct sched_attr, which the oldest C library that gyre builds with lacks.
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime, deadline, period;
+  } schedule{};
+  if (syscall(SYS_sched_getattr, 0, &schedule, sizeof schedule, 0) != 0) return;
+  schedule.runtime = shortest_slice_ns;
+  syscall(SYS_sched_setattr, 0, &schedule, 0);
 }
 
 bool is_pty_master(Descriptor tty) {
