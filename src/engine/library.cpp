@@ -7,6 +7,8 @@
 #include "engine/module.hpp"
 #include "gyre/check.hpp"
 
+#include "engine/buffer_memory.hpp"
+
 namespace gyre::js {
 namespace {
 
@@ -23,7 +25,7 @@ std::string script_name(std::string_view name) {
 }  // namespace
 
 Library::Library(std::string_view archive)
-    : allocator_(v8::ArrayBuffer::Allocator::NewDefaultAllocator()) {
+    : allocator_(buffer_memory::make_allocator()) {
   const std::vector<ArchiveEntry> entries = read_archive(archive);
   for (const ArchiveEntry& entry : entries) {
     if (!entry.name.starts_with('#')) sources_.emplace_back(entry);

@@ -7,6 +7,8 @@
 
 #include "gyre/check.hpp"
 
+#include "engine/buffer_memory.hpp"
+
 namespace gyre::js {
 namespace {
 
@@ -44,7 +46,7 @@ bool Bytes::resize(std::size_t size) {
   if (size == 0) {
     data_.reset();
   } else {
-    auto* moved = static_cast<std::byte*>(std::realloc(data_.get(), size));
+    auto* moved = static_cast<std::byte*>(data_ ? std::realloc(data_.get(), size) : buffer_memory::allocate(size));
     if (moved == nullptr) return false;
     std::ignore = data_.release();
     data_.reset(moved);
@@ -55,7 +57,7 @@ bool Bytes::resize(std::size_t size) {
 
 v8::Local<v8::ArrayBuffer> Bytes::release(v8::Isolate* isolate) {
   if (data_ == nullptr) return v8::ArrayBuffer::New(isolate, 0);
-  auto free_bytes = [](void* data, std::size_t, void*) { std::free(data); };
+  auto free_bytes = [](void* data, std::size_t, void*) { buffer_memory::release(data); };
   return v8::ArrayBuffer::New(
       isolate, v8::ArrayBuffer::NewBackingStore(data_.release(), std::exchange(size_, 0),
                                                 free_bytes, nullptr));

@@ -10,6 +10,8 @@
 #include <tuple>
 #include <vector>
 
+#include "engine/buffer_memory.hpp"
+
 namespace gyre::files {
 namespace {
 
@@ -78,7 +80,7 @@ bool copy_data(Descriptor from, Descriptor to, int flags) {
 }  // namespace
 
 bool Contents::reserve(std::size_t capacity) {
-  void* moved = std::realloc(data.get(), std::max<std::size_t>(capacity, 1));
+  void* moved = data ? std::realloc(data.get(), std::max<std::size_t>(capacity, 1)) : js::buffer_memory::allocate(std::max<std::size_t>(capacity, 1));
   if (moved == nullptr) return false;
   std::ignore = data.release();
   data.reset(static_cast<std::byte*>(moved));

@@ -1,6 +1,7 @@
 // How the types of gyre::files cross into and out of JavaScript.
 #pragma once
 
+#include "engine/buffer_memory.hpp"
 #include "engine/held.hpp"
 #include "native/fs/contents.hpp"
 #include "native/fs/directory.hpp"
@@ -80,7 +81,7 @@ struct Converter<WholeFile> : Spelled<"string | ArrayBuffer | number"> {
     if (file.as_text) {
       return to_js(runtime, std::string_view(reinterpret_cast<const char*>(data.get()), size));
     }
-    auto release = [](void* memory, std::size_t, void*) { std::free(memory); };
+    auto release = [](void* memory, std::size_t, void*) { buffer_memory::release(memory); };
     return v8::ArrayBuffer::New(runtime.isolate(), v8::ArrayBuffer::NewBackingStore(
                                                        data.release(), size, release, nullptr));
   }
