@@ -50,6 +50,17 @@ const SCOPES: Record<string, [module: string, names: string] | undefined> = {
   ],
 };
 
+/**
+ * esbuild renames a class that refers to itself. Its `keepNames` would undo that, but also pays for
+ * a defineProperty() each time that any closure is made.
+ */
+function withClassNames(code: string): string {
+  return code.replace(
+    /=\s*class _([A-Z]\w*)(?: extends [\w.]+)?\s*\{/g,
+    '$&static{Object.defineProperty(this,"name",{value:"$1"})}',
+  );
+}
+
 /** A package sees Node's modules as a program would, and is imported as CommonJS is. */
 async function bundle(specifier: string): Promise<Linked> {
   const { buildSync } = await import('esbuild');
@@ -59,7 +70,6 @@ async function bundle(specifier: string): Promise<Linked> {
     platform: 'node',
     minifyWhitespace: true,
     lineLimit: 500,
-    keepNames: true,
     // Tells undici that it is part of a runtime: it calls itself "node", and has one HTTP parser.
     define: { esbuildDetection: 'true' },
     write: false,
@@ -67,7 +77,7 @@ async function bundle(specifier: string): Promise<Linked> {
   const [scope, names] = SCOPES[specifier] ?? [];
   const shadows = scope ? `const { ${names} } = require('${scope}');` : '';
   const body = `${shadows}const module = {};
-    ((require) => {${asciiOnly(outputFiles[0].text)}})(require('gyre:internal/builtins').requireForPackage);
+    ((require) => {${asciiOnly(withClassNames(outputFiles[0].text))}})(require('gyre:internal/builtins').requireForPackage);
     return Object.create(module.exports, { default: { value: module.exports } });`;
   return { body, imports: scope ? [scope] : [], lazyImports: [] };
 }

@@ -3,6 +3,7 @@
 import * as check from 'gyre:internal/check';
 import { uncloneable } from 'gyre:internal/clone/traits';
 import { defineErrors, errors } from 'gyre:internal/errors';
+import { decodeField, escapeAscii, escapesSparing } from 'gyre:internal/url/percent';
 import * as native from 'gyre:native/url';
 import {
   customInspect,
@@ -21,17 +22,12 @@ const paramErrors = defineErrors({
 type Pair = [name: string, value: string];
 type OnChange = (serialize: () => string) => void;
 
-const ESCAPED = /[%+]/;
-const NEEDS_ESCAPING = /[^\w*.-]/;
+const ESCAPES = escapesSparing(/[\w*.-]/).with(' '.charCodeAt(0), '+');
 
-const encodePart = (text: string): string =>
-  NEEDS_ESCAPING.test(text) ? native.formEncode(text) : text;
-const decodePart = (text: string): string =>
-  ESCAPED.test(text) ? native.percentDecode(text, true) : text;
+const encodePart = (text: string): string => escapeAscii(text, ESCAPES) ?? native.formEncode(text);
 
 function parseForm(form: string): Pair[] {
   const pairs: Pair[] = [];
-  const escaped = ESCAPED.test(form);
   // The next "=" is remembered, or many names without values would take quadratic time.
   for (let start = 0, end = 0, equals = -1; start < form.length; start = end + 1) {
     end = form.indexOf('&', start);
@@ -41,7 +37,7 @@ function parseForm(form: string): Pair[] {
     if (equals < 0) equals = form.length;
     const name = form.slice(start, Math.min(equals, end));
     const value = form.slice(equals + 1, end);
-    pairs.push(escaped ? [decodePart(name), decodePart(value)] : [name, value]);
+    pairs.push([decodeField(name), decodeField(value)]);
   }
   return pairs;
 }
@@ -54,7 +50,7 @@ function serializeForm(pairs: Pair[]): string {
   return form;
 }
 
-const iteratorOf = (value: object): unknown => Reflect.get(value, Symbol.iterator);
+const iteratorOf = (value: object): unknown => (value as Partial<Iterable<unknown>>)[Symbol.iterator];
 
 function toPair(item: unknown): Pair {
   const isSequence = isObject(item) && typeof iteratorOf(item) === 'function';
@@ -71,13 +67,16 @@ function pairsFrom(init: unknown): Pair[] {
   const iterator = iteratorOf(init);
   if (typeof iterator === 'function') return Array.from(init as Iterable<unknown>, toPair);
   if (iterator !== undefined && iterator !== null) throw paramErrors.ERR_ARG_NOT_ITERABLE();
-  // Two keys can become one, once their lone surrogates are replaced.
-  const record = new Map<string, string>();
+  const pairs: Pair[] = [];
+  let mended = false;
   for (const key of Reflect.ownKeys(init)) {
     if (!Object.getOwnPropertyDescriptor(init, key)?.enumerable) continue;
-    record.set(toUsvString(key), toUsvString(Reflect.get(init, key)));
+    const name = toUsvString(key);
+    mended ||= name !== key;
+    pairs.push([name, toUsvString((init as Record<PropertyKey, unknown>)[key])]);
   }
-  return [...record];
+  // Two keys can become one, once their lone surrogates are replaced.
+  return mended ? [...new Map(pairs)] : pairs;
 }
 
 function layOut(name: string, items: string[], { breakLength }: InspectOptions): string {

@@ -2,12 +2,12 @@
 
 #include <v8-exception.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "gyre/check.hpp"
-
 #include "engine/buffer_memory.hpp"
+#include "gyre/check.hpp"
 
 namespace gyre::js {
 namespace {
@@ -92,6 +92,15 @@ Value make_string(v8::Isolate* isolate, std::u16string_view utf16) {
 }
 
 std::string to_utf8(v8::Isolate* isolate, v8::Local<v8::String> string) {
+  // V8 measures and then transcodes, which a path or a name is too short to repay.
+  constexpr std::size_t short_text = 128;
+  if (const v8::String::ValueView view(isolate, string); view.is_one_byte()) {
+    const std::span units(view.data8(), view.length());
+    auto is_ascii = [](std::uint8_t unit) { return unit < 0x80; };
+    if (units.size() <= short_text && std::ranges::all_of(units, is_ascii)) {
+      return {units.begin(), units.end()};
+    }
+  }
   std::string text;
   const std::size_t size = string->Utf8LengthV2(isolate);
   text.resize_and_overwrite(size, [&](char* data, std::size_t) {

@@ -30,6 +30,6 @@ endfunction()
 
 fuzzer(http FOLDER http SOURCES chunk_line field_line parser start_line RUNS 100000)
 fuzzer(http2 FOLDER http2 SOURCES connection receiving sending LIBRARY nghttp2 RUNS 50000)
-fuzzer(url FOLDER url SOURCES host percent url LIBRARY icuuc RUNS 50000)
+fuzzer(url FOLDER url SOURCES host percent serialized url LIBRARY icuuc RUNS 50000)
 fuzzer(deflate FOLDER zlib SOURCES deflate_block huffman match_finder LIBRARY z-ng RUNS 2000)
 fuzzer(text FOLDER buffer SOURCES blocks unicode LIBRARY icuuc RUNS 30000)

@@ -39,6 +39,9 @@ void check_encoding(Octets bytes, std::size_t room) {
   std::vector<std::byte> out(room);
   GYRE_CHECK(gyre::is_utf8(gyre::octets(out).first(gyre::to_utf8(units, out).written)));
   GYRE_CHECK(gyre::is_utf8(gyre::octets(out).first(gyre::to_utf8(bytes, out).written)));
+  out.resize(2 * bytes.size());
+  GYRE_CHECK(gyre::utf8_size(units) == gyre::to_utf8(units, out).written);
+  GYRE_CHECK(gyre::utf8_size(bytes) == gyre::to_utf8(bytes, out).written);
 }
 
 void check_radixes(Octets bytes, std::size_t room) {

@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "native/url/serialized.hpp"
+
 namespace {
 
 using gyre::url::Part;
@@ -41,11 +43,22 @@ void check(const Url& url, bool freshly_parsed) {
   require(second == href || may_differ, "a URL parses to itself", href);
 }
 
+void check_shortcut(std::string_view input) {
+  const auto known = gyre::url::offsets_if_serialized(input);
+  if (!known) return;
+  Url url;
+  std::string href;
+  const bool agrees = url.parse(input) && url.serialize(href) == *known && href == input;
+  require(agrees, "the shortcut agrees with the parser", std::string(input));
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::string_view text(reinterpret_cast<const char*>(data), size);
   const std::string_view input = take_line(text);
+  check_shortcut(input);
+  check_shortcut("http://a" + std::string(input));
   Url base;
   const bool has_base = base.parse(take_line(text));
   Url url;

@@ -120,8 +120,9 @@ const INTEGER_BYTES = 6;
 const INTEGERS = 2 ** (8 * INTEGER_BYTES);
 
 function below(range: number): number {
-  // Values past the last whole multiple of the range would favour its low end.
-  const limit = INTEGERS - (INTEGERS % range);
+  // Each answer has an equal share of the values. Those past the last share are drawn again.
+  const share = Math.floor(INTEGERS / range);
+  const limit = share * range;
   for (;;) {
     const start = draw(INTEGER_BYTES);
     let value = 0;
@@ -129,7 +130,7 @@ function below(range: number): number {
       value = value * 256 + reserve[index];
       reserve[index] = 0;
     }
-    if (value < limit) return value % range;
+    if (value < limit) return Math.floor(value / share);
   }
 }
 

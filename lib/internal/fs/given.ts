@@ -14,7 +14,8 @@ const fileUrls = lazy(() => import('gyre:internal/url/file'));
 export type Path = string | Uint8Array;
 export type Options = Readonly<Record<string, unknown>>;
 
-export const NO_OPTIONS: Options = Object.freeze(Object.create(null));
+// Object.create(null) would make a dictionary, which is slow to look in.
+export const NO_OPTIONS: Options = Object.freeze(Object.setPrototypeOf({}, null));
 
 /** A URL becomes a path. Anything else is left for path() to judge. */
 export function withoutUrl(value: unknown): unknown {

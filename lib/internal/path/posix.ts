@@ -17,7 +17,7 @@ function tidy(path: string, keepTrailingSlash: boolean): string {
   const trailing = path.charCodeAt(path.length - 1) === SLASH;
   if ((keepTrailingSlash || !trailing) && !UNTIDY.test(path)) return path;
   const rooted = isRooted(path);
-  const body = syntax.collapse(path, sep, rooted).join(sep);
+  const body = syntax.collapse(path, sep, rooted);
   if (rooted && body === '') return sep;
   return `${rooted ? sep : ''}${body || '.'}${trailing && keepTrailingSlash ? sep : ''}`;
 }
@@ -56,14 +56,22 @@ export function relative(from: string, to: string): string {
   if (check.string('from', from) === check.string('to', to)) return '';
   const source = resolve(from);
   const target = resolve(to);
-  if (target.charCodeAt(source.length) === SLASH && target.startsWith(source)) {
-    return target.slice(source.length + 1);
-  }
-  const here = syntax.collapse(source, sep, true);
-  const there = syntax.collapse(target, sep, true);
+  if (source === sep) return target.slice(1);
+  const shared = sharedLength(source, target);
+  let climbs = 0;
+  for (let at = shared; at < source.length; at++) if (source.charCodeAt(at) === SLASH) climbs++;
+  return syntax.climbing(climbs, target.slice(shared + 1), sep);
+}
+
+/** How far two resolved paths go together, in whole names. */
+function sharedLength(one: string, other: string): number {
   let shared = 0;
-  while (shared < here.length && here[shared] === there[shared]) shared++;
-  return syntax.route(here, there, shared, sep);
+  for (let at = 0; at <= one.length && at <= other.length; at++) {
+    const code = at < one.length ? one.charCodeAt(at) : SLASH;
+    if (code !== (at < other.length ? other.charCodeAt(at) : SLASH)) break;
+    if (code === SLASH) shared = at;
+  }
+  return shared;
 }
 
 export function toNamespacedPath(path: string): string {

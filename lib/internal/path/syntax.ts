@@ -18,29 +18,34 @@ export type IsSeparator = (code: number) => boolean;
 /** Through `process`, since test tools replace `process.cwd`. */
 export const workingDirectory = (): string => processModule().process.cwd();
 
-/** The names of a path, without empty ones and with "." and ".." applied. */
-export function collapse(path: string, separator: string, rooted: boolean): string[] {
-  const names: string[] = [];
+const DOT = 0x2e;
+
+/** The path without empty names, a leading or a trailing separator, and with "." and ".." applied. */
+export function collapse(path: string, separator: string, rooted: boolean): string {
+  const separatorCode = separator.charCodeAt(0);
+  let kept = '';
   let climbs = 0;
-  for (let start = 0, end = 0; start < path.length; start = end + 1) {
-    end = path.indexOf(separator, start);
-    if (end < 0) end = path.length;
-    if (end === start) continue;
-    const name = path.slice(start, end);
-    if (name !== '..') {
-      if (name !== '.') names.push(name);
-    } else if (names.length > climbs) {
-      names.pop();
-    } else if (!rooted) {
-      climbs = names.push(name);
+  // From the end, so that no name has to be taken back.
+  for (let end = path.length, start = end; end > 0; end = --start) {
+    while (start > 0 && path.charCodeAt(start - 1) !== separatorCode) start--;
+    const length = end - start;
+    if (length === 0) continue;
+    if (length <= 2 && path.charCodeAt(start) === DOT && path.charCodeAt(end - 1) === DOT) {
+      climbs += length - 1;
+    } else if (climbs > 0) {
+      climbs--;
+    } else {
+      kept = kept === '' ? path.slice(start, end) : path.slice(start, end) + separator + kept;
     }
   }
-  return names;
+  return rooted ? kept : climbing(climbs, kept, separator);
 }
 
-/** The way from one list of names to another, given how many they start with in common. */
-export function route(from: string[], to: string[], shared: number, separator: string): string {
-  return [...from.slice(shared).fill('..'), ...to.slice(shared)].join(separator);
+/** The way up that many times, and then along `path`. */
+export function climbing(climbs: number, path: string, separator: string): string {
+  let way = path;
+  for (let left = climbs; left > 0; left--) way = way === '' ? '..' : `..${separator}${way}`;
+  return way;
 }
 
 /** Where the last name ends, which is before any trailing separators. */
@@ -75,7 +80,8 @@ export function withoutSuffix(name: string, path: string, suffix: string): strin
 }
 
 export function extensionOf(name: string): string {
-  const dot = name.lastIndexOf('.');
+  let dot = name.length - 1;
+  while (dot > 0 && name.charCodeAt(dot) !== DOT) dot--;
   return dot <= 0 || name === '..' ? '' : name.slice(dot);
 }
 

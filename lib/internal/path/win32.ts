@@ -63,7 +63,7 @@ export function resolve(...paths: string[]): string {
     prepend(anchor(check.string(`paths[${index}]`, paths[index])));
   }
   if (!settled()) prepend(directoryOn(result.volume));
-  const body = syntax.collapse(result.rest, sep, result.rooted).join(sep);
+  const body = syntax.collapse(result.rest, sep, result.rooted);
   return `${result.volume}${result.rooted ? sep : ''}${body}` || '.';
 }
 
@@ -74,7 +74,7 @@ export function normalize(path: string): string {
     rest = rest.slice(device.length + (rooted ? 1 : 0));
     volume = `${rooted ? volume : '.'}\\${device}`;
   }
-  let body = syntax.collapse(rest, sep, rooted).join(sep) || (rooted ? '' : '.');
+  let body = syntax.collapse(rest, sep, rooted) || (rooted ? '' : '.');
   if (body !== '' && rest.endsWith(sep)) body += sep;
   // A relative path must not come out looking like one that starts on a drive.
   const disguised = !rooted && volume === '' && (driveLength(body) > 0 || /:(?:\\|$)/.test(rest));
@@ -106,7 +106,7 @@ export function relative(from: string, to: string): string {
   }
   return shared === 0 && here.length > 0 && there.length > 0
     ? target
-    : syntax.route(here, there, shared, sep);
+    : syntax.climbing(here.length - shared, there.slice(shared).join(sep), sep);
 }
 
 export function toNamespacedPath(path: string): string {

@@ -13,24 +13,21 @@ export class TimerList implements Link {
   _idleNext: Link = this;
   readonly duration: number;
   /** No later than its first timer's deadline. */
-  expiry: number;
+  expiry = Infinity;
   /** Breaks a tie in favour of the list that was queued first. */
-  turn = nextTurn();
+  turn = 0;
   position = 0;
 
-  constructor(duration: number, expiry: number) {
+  constructor(duration: number) {
     this.duration = duration;
-    this.expiry = expiry;
   }
 }
 
 const byDuration = new Map<number, TimerList>();
 const heap: TimerList[] = [];
 let turns = 0;
-
-function nextTurn(): number {
-  return turns++;
-}
+/** The list that was emptied last is kept, since a lone timer is often set again at once. */
+let vacant: TimerList | undefined;
 
 function precedes(a: TimerList, b: TimerList): boolean {
   return a.expiry < b.expiry || (a.expiry === b.expiry && a.turn < b.turn);
@@ -67,9 +64,13 @@ export function allLists(): readonly TimerList[] {
 export function append(timer: Link, duration: number, deadline: number): void {
   let list = byDuration.get(duration);
   if (list === undefined) {
-    list = new TimerList(duration, deadline);
+    list = new TimerList(duration);
     byDuration.set(duration, list);
-    settle(list, heap.push(list) - 1);
+  }
+  if (list._idleNext === list) {
+    if (list === vacant) vacant = undefined;
+    list.position = heap.push(list) - 1;
+    requeue(list, deadline);
   }
   const last = list._idlePrev;
   timer._idlePrev = last;
@@ -90,13 +91,14 @@ export function unlink(timer: Link): boolean {
 }
 
 function retire(list: TimerList): void {
-  byDuration.delete(list.duration);
+  if (vacant !== undefined) byDuration.delete(vacant.duration);
+  vacant = list;
   const last = heap.pop() as TimerList;
   if (last !== list) settle(last, list.position);
 }
 
 export function requeue(list: TimerList, expiry: number): void {
   list.expiry = expiry;
-  list.turn = nextTurn();
+  list.turn = turns++;
   settle(list, list.position);
 }

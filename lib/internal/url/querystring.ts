@@ -3,6 +3,7 @@
 import type { Buffer } from 'gyre:internal/buffer/buffer';
 import { BufferView } from 'gyre:internal/buffer/pool';
 import { defineErrors } from 'gyre:internal/errors';
+import { decodeField, escapeAscii, escapesSparing } from 'gyre:internal/url/percent';
 import * as native from 'gyre:native/url';
 
 const uriErrors = defineErrors({ ERR_INVALID_URI: [URIError, 'URI malformed'] });
@@ -11,6 +12,7 @@ export type Query = Record<string, string | string[]>;
 type Codec = (text: string) => string;
 
 const DEFAULT_MAX_KEYS = 1000;
+const ESCAPES = escapesSparing(/[\w!'()*.~-]/);
 
 /** Node takes whatever follows a surrogate for its other half. */
 function forcePair(units: string): string {
@@ -20,7 +22,8 @@ function forcePair(units: string): string {
 
 function escapeText(value: unknown): string {
   const text = `${value}`;
-  if (!/[^\w!'()*.~-]/.test(text)) return text;
+  const escaped = escapeAscii(text, ESCAPES);
+  if (escaped !== undefined) return escaped;
   if (text.isWellFormed()) return encodeURIComponent(text);
   const paired = text.replace(/[\ud800-\udfff]./gs, forcePair);
   if (paired.isWellFormed()) return encodeURIComponent(paired);
@@ -52,18 +55,17 @@ function stringify(
   if (typeof fields !== 'object' || fields === null) return '';
   const custom = options?.encodeURIComponent;
   const encode = typeof custom === 'function' ? custom : querystring.escape;
-  const pairs: string[] = [];
+  let query = '';
+  let between = '';
   for (const key of Object.keys(fields)) {
-    const value: unknown = Reflect.get(fields, key);
+    const value: unknown = (fields as Record<string, unknown>)[key];
     const lead = `${encode(key)}${equals || '='}`;
-    for (const item of Array.isArray(value) ? value : [value])
-      pairs.push(lead + encode(spell(item)));
+    for (const item of Array.isArray(value) ? value : [value]) {
+      query += between + lead + encode(spell(item));
+      between = `${separator || '&'}`;
+    }
   }
-  return pairs.join(separator || '&');
-}
-
-function decodeStandard(text: string): string {
-  return /[%+]/.test(text) ? native.percentDecode(text, true) : text;
+  return query;
 }
 
 function decodingWith(custom: Codec): Codec {
@@ -75,6 +77,11 @@ function decodingWith(custom: Codec): Codec {
       return querystring.unescape(spaced, true);
     }
   };
+}
+
+function indexOrEnd(text: string, wanted: string, from: number): number {
+  const index = text.indexOf(wanted, from);
+  return index < 0 ? text.length : index;
 }
 
 function parse(
@@ -89,19 +96,20 @@ function parse(
   const assign = equals ? `${equals}` : '=';
   const { maxKeys, decodeURIComponent: custom } = options ?? {};
   const chosen = typeof custom === 'function' ? custom : querystring.unescape;
-  const decode = chosen === unescapeText ? decodeStandard : decodingWith(chosen);
+  const decode = chosen === unescapeText ? decodeField : decodingWith(chosen);
   let left = typeof maxKeys === 'number' ? maxKeys : DEFAULT_MAX_KEYS;
   if (!(left > 0)) left = Infinity;
 
-  for (let start = 0; start < text.length && left > 0; left--) {
-    let end = between === undefined ? -1 : text.indexOf(between, start);
-    if (end < 0) end = text.length;
-    const field = text.slice(start, end);
-    start = end + (between?.length ?? 0);
-    if (field === '') continue;
-    const at = field.indexOf(assign);
-    const key = decode(at < 0 ? field : field.slice(0, at));
-    const value = at < 0 ? '' : decode(field.slice(at + assign.length));
+  // The next `assign` is remembered, or many keys without values would take quadratic time.
+  for (let next = 0, at = -1; next < text.length && left > 0; left--) {
+    const start = next;
+    const end = between === undefined ? text.length : indexOrEnd(text, between, start);
+    next = end + (between?.length ?? 0);
+    if (end === start) continue;
+    if (at < start) at = indexOrEnd(text, assign, start);
+    const assigned = at + assign.length <= end;
+    const key = decode(text.slice(start, assigned ? at : end));
+    const value = assigned ? decode(text.slice(at + assign.length, end)) : '';
     const earlier = query[key];
     if (earlier === undefined) query[key] = value;
     else if (Array.isArray(earlier)) earlier.push(value);

@@ -128,6 +128,26 @@ GYRE_AVX2 void decode_blocks(const Byte*& from, const Byte* end, char16_t*& to) 
 GYRE_AVX2 __m256i load_units(const Byte* from) { return _mm256_cvtepu8_epi16(load16(from)); }
 GYRE_AVX2 __m256i load_units(const std::uint16_t* from) { return load32(from); }
 
+GYRE_AVX2 inline int count_lanes(Units compared) {
+  return std::popcount(static_cast<unsigned>(_mm256_movemask_epi8(__m256i(compared)))) / 2;
+}
+
+template <class Unit>
+GYRE_AVX2 std::size_t measure_blocks(const Unit*& from, const Unit* end) {
+  const Unit* next = from;
+  std::size_t size = 0;
+  for (; end - next > 16; next += 16) {
+    const auto units = Units(load_units(next));
+    const auto following = Units(load_units(next + 1));
+    const Units paired = ((units & ~0x3ff) == static_cast<std::int16_t>(0xd800)) &
+                         ((following & ~0x3ff) == static_cast<std::int16_t>(0xdc00));
+    size += 16 + count_lanes((units & ~0x7f) != 0) + count_lanes((units & ~0x7ff) != 0) -
+            2 * count_lanes(paired);
+  }
+  from = next;
+  return size;
+}
+
 GYRE_AVX2 inline Byte* pack_sequences(__m128i lanes, unsigned key, Byte* out) {
   store16(out, _mm_shuffle_epi8(lanes, load16(&sequence_packings[key])));
   return out + 4 + std::popcount(key);
@@ -174,6 +194,14 @@ void skip_ascii(const Byte*& next, const Byte* end) {
   if (has_avx2()) next = after_ascii(next, end);
 }
 
+std::size_t measure_utf8(const Byte*& next, const Byte* end) {
+  return has_avx2() ? measure_blocks(next, end) : 0;
+}
+
+std::size_t measure_utf8(const std::uint16_t*& next, const std::uint16_t* end) {
+  return has_avx2() ? measure_blocks(next, end) : 0;
+}
+
 void skip_utf8(const Byte*& next, const Byte* end) {
   if (has_avx2()) next = after_utf8(next, end);
 }
@@ -198,6 +226,8 @@ void encode_utf8(const std::uint16_t*& next, const std::uint16_t* end, Byte*& ou
 namespace gyre::blocks {
 
 void skip_ascii(const Byte*&, const Byte*) {}
+std::size_t measure_utf8(const Byte*&, const Byte*) { return 0; }
+std::size_t measure_utf8(const std::uint16_t*&, const std::uint16_t*) { return 0; }
 void skip_utf8(const Byte*&, const Byte*) {}
 void decode_utf8(const Byte*&, const Byte*, char16_t*&) {}
 void encode_utf8(const Byte*&, const Byte*, Byte*&, const Byte*) {}

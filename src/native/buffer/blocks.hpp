@@ -3,6 +3,7 @@
 // Without AVX2 they take nothing.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace gyre::blocks {
@@ -10,6 +11,10 @@ namespace gyre::blocks {
 using Byte = std::uint8_t;
 
 void skip_ascii(const Byte*& next, const Byte* end);
+
+// The size in UTF-8 of what was taken, as measure_units() counts it.
+std::size_t measure_utf8(const Byte*& next, const Byte* end);
+std::size_t measure_utf8(const std::uint16_t*& next, const std::uint16_t* end);
 
 // These stop at malformed input and at characters beyond U+FFFF.
 void skip_utf8(const Byte*& next, const Byte* end);

@@ -78,10 +78,7 @@ std::size_t encoded_bound(String text, Encoding encoding) {
 
 std::size_t encoded_size(v8::Isolate* isolate, String text, Encoding encoding) {
   if (encoding == Encoding::utf8) {
-    if (const v8::String::ValueView view(isolate, text); view.is_one_byte()) {
-      if (ascii_prefix({view.data8(), view.length()}) == view.length()) return view.length();
-    }
-    return text->Utf8LengthV2(isolate);
+    return with_units(isolate, text, [](auto units) { return utf8_size(units); });
   }
   if (encoding != Encoding::base64 && encoding != Encoding::base64url) {
     return encoded_bound(text, encoding);

@@ -96,6 +96,20 @@ Transcoded write_units(std::span<const Unit> units, std::size_t done, std::span<
   return progress();
 }
 
+template <class Unit>
+std::size_t measure_units(std::span<const Unit> units) {
+  const Unit* next = units.data();
+  const Unit* end = next + units.size();
+  std::size_t size = blocks::measure_utf8(next, end);
+  for (; next != end; next++) {
+    const unsigned unit = *next;
+    // A pair takes four bytes, of which its second half counts three.
+    const bool paired = (unit & 0xfc00) == 0xd800 && end - next > 1 && (next[1] & 0xfc00) == 0xdc00;
+    size += unit < 0x80 || paired ? 1 : unit < 0x800 ? 2 : 3;
+  }
+  return size;
+}
+
 }  // namespace
 
 std::size_t ascii_prefix(Octets bytes) {
@@ -142,6 +156,13 @@ std::size_t utf8_to_utf16(Octets bytes, char16_t* out) {
   }
   return out - start;
 }
+
+std::size_t utf8_size(Octets latin1) {
+  const std::size_t ascii = ascii_prefix(latin1);
+  return ascii == latin1.size() ? ascii : ascii + measure_units(latin1.subspan(ascii));
+}
+
+std::size_t utf8_size(std::span<const std::uint16_t> utf16) { return measure_units(utf16); }
 
 Transcoded to_utf8(Octets latin1, std::span<std::byte> out) {
   const std::size_t ascii = ascii_prefix(latin1.first(std::min(latin1.size(), out.size())));

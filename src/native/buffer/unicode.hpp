@@ -21,6 +21,10 @@ bool is_utf8(Octets bytes);
 // `out` has room for one unit per byte. Returns the number of units written.
 std::size_t utf8_to_utf16(Octets bytes, char16_t* out);
 
+// How many bytes to_utf8() needs for all of it.
+std::size_t utf8_size(Octets latin1);
+std::size_t utf8_size(std::span<const std::uint16_t> utf16);
+
 struct Transcoded {
   std::size_t read;
   std::size_t written;

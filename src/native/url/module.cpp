@@ -6,6 +6,7 @@
 #include "native/buffer/text.hpp"
 #include "native/url/host.hpp"
 #include "native/url/percent.hpp"
+#include "native/url/serialized.hpp"
 #include "native/url/url.hpp"
 
 namespace gyre {
@@ -21,8 +22,12 @@ class Parser final : public js::State {
 
   Href parse(String input, std::optional<String> base, std::span<std::uint32_t> offsets) {
     const js::EncodedText text(isolate_, input, Encoding::utf8);
+    if (const auto known = base ? std::nullopt : url::offsets_if_serialized(text.chars())) {
+      hand_over(*known, offsets);
+      return {input};
+    }
     if (!read(text.chars(), base)) return {v8::Undefined(isolate_)};
-    serialize(offsets);
+    hand_over(url_.serialize(href_), offsets);
     return {href_ == text.chars() ? js::Value(input)
                                   : js::make_string(isolate_, js::Latin1{href_})};
   }
@@ -34,7 +39,7 @@ class Parser final : public js::State {
   Href set(String href, url::Part part, std::string_view value, std::span<std::uint32_t> offsets) {
     if (!can_parse(href, {})) return {v8::Undefined(isolate_)};
     url_.set(part, value);
-    serialize(offsets);
+    hand_over(url_.serialize(href_), offsets);
     return {js::make_string(isolate_, js::Latin1{href_})};
   }
 
@@ -49,8 +54,7 @@ class Parser final : public js::State {
     return base_is_valid_ && url_.parse(input, &base_);
   }
 
-  void serialize(std::span<std::uint32_t> out) {
-    const url::Offsets offsets = url_.serialize(href_);
+  static void hand_over(const url::Offsets& offsets, std::span<std::uint32_t> out) {
     if (out.size_bytes() >= sizeof offsets) std::memcpy(out.data(), &offsets, sizeof offsets);
   }
 

@@ -33,6 +33,8 @@ struct Offsets {
   std::uint32_t path_start;
   std::uint32_t query_start;
   std::uint32_t fragment_start;
+
+  bool operator==(const Offsets&) const = default;
 };
 
 // Each part is held as it is serialised. One Url that parses many inputs stops allocating.
