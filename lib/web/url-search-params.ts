@@ -50,7 +50,8 @@ function serializeForm(pairs: Pair[]): string {
   return form;
 }
 
-const iteratorOf = (value: object): unknown => (value as Partial<Iterable<unknown>>)[Symbol.iterator];
+const iteratorOf = (value: object): unknown =>
+  (value as Partial<Iterable<unknown>>)[Symbol.iterator];
 
 function toPair(item: unknown): Pair {
   const isSequence = isObject(item) && typeof iteratorOf(item) === 'function';

@@ -47,6 +47,7 @@ struct alignas(64) Shelf {
 constinit std::array<Shelf, index_below(largest) + 1> shelves;
 constinit std::atomic<std::size_t> spare = 0;
 
+// Smaller blocks come from the thread's own cache in malloc, and larger ones are few.
 bool is_shelved(std::size_t size) { return size > smallest && size <= largest; }
 
 class Allocator final : public v8::ArrayBuffer::Allocator {
@@ -75,19 +76,20 @@ void* allocate(std::size_t size) {
   return std::malloc(size_at(index));
 }
 
+void* resize(void* block, std::size_t size) {
+  return block == nullptr ? allocate(size) : std::realloc(block, size);
+}
+
 void release(void* block) {
   const std::size_t size = malloc_usable_size(block);
-  if (size < size_at(1) || size >= size_at(shelves.size()) || spare_size() >= most_spare) {
-    return std::free(block);
-  }
+  const bool fits = size >= size_at(1) && size < size_at(shelves.size());
+  if (!fits || spare.load(std::memory_order_relaxed) >= most_spare) return std::free(block);
   const unsigned index = index_below(size);
   Shelf& shelf = shelves[index];
   const auto lock = acquire_briefly(shelf.mutex);
   spare.fetch_add(size_at(index), std::memory_order_relaxed);
   shelf.top = new (block) Spare{shelf.top};
 }
-
-std::size_t spare_size() { return spare.load(std::memory_order_relaxed); }
 
 void drop_spares() {
   for (unsigned index = 0; index < shelves.size(); index++) {

@@ -12,13 +12,18 @@
 
 namespace gyre::js::buffer_memory {
 
-// Uninitialised, or null. Every block is malloc's, so realloc() and free() take it too.
+// Uninitialised, or null if there is no memory.
 void* allocate(std::size_t size);
-// Takes any block of malloc's, or null.
+// As realloc(), for a size above zero.
+void* resize(void* block, std::size_t size);
+// Null does nothing.
 void release(void* block);
 
-// How much is kept, and a call to give all of that to malloc.
-std::size_t spare_size();
+struct Release {
+  void operator()(void* block) const { release(block); }
+};
+
+// Gives them all to malloc.
 void drop_spares();
 
 std::shared_ptr<v8::ArrayBuffer::Allocator> make_allocator();

@@ -3,6 +3,8 @@
 #include <malloc.h>
 #include <v8-statistics.h>
 
+#include "engine/buffer_memory.hpp"
+
 namespace gyre::js {
 namespace {
 
@@ -45,6 +47,7 @@ void HeapTrimmer::watch() {
 }
 
 void HeapTrimmer::on_timer() {
+  buffer_memory::drop_spares();
   if (std::exchange(collecting_, false)) {
     // The collector and the compilers have freed much that malloc would keep.
     malloc_trim(0);

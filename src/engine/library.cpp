@@ -24,8 +24,7 @@ std::string script_name(std::string_view name) {
 
 }  // namespace
 
-Library::Library(std::string_view archive)
-    : allocator_(buffer_memory::make_allocator()) {
+Library::Library(std::string_view archive) : allocator_(buffer_memory::make_allocator()) {
   const std::vector<ArchiveEntry> entries = read_archive(archive);
   for (const ArchiveEntry& entry : entries) {
     if (!entry.name.starts_with('#')) sources_.emplace_back(entry);

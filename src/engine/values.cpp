@@ -6,7 +6,6 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/buffer_memory.hpp"
 #include "gyre/check.hpp"
 
 namespace gyre::js {
@@ -46,7 +45,7 @@ bool Bytes::resize(std::size_t size) {
   if (size == 0) {
     data_.reset();
   } else {
-    auto* moved = static_cast<std::byte*>(data_ ? std::realloc(data_.get(), size) : buffer_memory::allocate(size));
+    auto* moved = static_cast<std::byte*>(buffer_memory::resize(data_.get(), size));
     if (moved == nullptr) return false;
     std::ignore = data_.release();
     data_.reset(moved);

@@ -19,6 +19,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/buffer_memory.hpp"
 #include "gyre/error.hpp"
 
 namespace gyre::js {
@@ -40,10 +41,7 @@ class Bytes {
   v8::Local<v8::ArrayBuffer> release(v8::Isolate* isolate);
 
  private:
-  struct Free {
-    void operator()(std::byte* data) const { std::free(data); }
-  };
-  std::unique_ptr<std::byte, Free> data_;
+  std::unique_ptr<std::byte, buffer_memory::Release> data_;
   std::size_t size_ = 0;
 };
 

@@ -217,6 +217,8 @@ export const byteMethods = {
   },
 
   toJSON(this: Uint8Array): { type: 'Buffer'; data: number[] } {
-    return { type: 'Buffer', data: Array.from(this) };
+    const data = new Array<number>(this.length);
+    for (let i = 0; i < data.length; i++) data[i] = this[i];
+    return { type: 'Buffer', data };
   },
 };

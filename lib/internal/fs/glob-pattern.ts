@@ -122,6 +122,12 @@ export function matcher(pattern: string, windows = false): (path: string) => boo
   };
 }
 
+/** A caller usually tries many paths against one pattern. */
+let latest: { pattern: string; windows: boolean; matches(path: string): boolean } | undefined;
+
 export function matchesGlob(path: string, pattern: string, windows: boolean): boolean {
-  return matcher(pattern, windows)(path);
+  if (latest?.pattern !== pattern || latest.windows !== windows) {
+    latest = { pattern, windows, matches: matcher(pattern, windows) };
+  }
+  return latest.matches(path);
 }

@@ -44,8 +44,8 @@ export function looselyEqual(actual: unknown, expected: unknown): boolean {
 
 function kindThroughProxy(value: object, tag: string): Kind {
   if (tag === '[object Object]' && getPrototypeOf(value) === Object.prototype) return 'Object';
+  if (Array.isArray(value)) return 'Array';
   const kind = kindOf(value);
-  if (kind === 'Proxy' && Array.isArray(value)) return 'Array';
   if (kind !== 'Proxy' && kind !== 'Object') return kind;
   return value instanceof Error ? 'Error' : 'Object';
 }
@@ -103,18 +103,20 @@ class Comparison {
       return !isObject(actual) && !isObject(expected) && looselyEqual(actual, expected);
     }
     if (actual === expected) return true;
-    if (this.#sense === 'strict' && !this.#sameClass(actual, expected)) return false;
+    const prototype = getPrototypeOf(actual);
+    const akin = prototype === getPrototypeOf(expected);
+    if (!akin && this.#sense === 'strict' && !this.#sameClass(actual, expected)) return false;
     const tag = objectToString.call(actual);
     if (tag !== objectToString.call(expected)) return false;
-    const kind = kindThroughProxy(actual, tag);
-    if (kind !== kindThroughProxy(expected, tag)) return false;
+    const plain = akin && prototype === Object.prototype && tag === '[object Object]';
+    const kind = plain ? 'Object' : kindThroughProxy(actual, tag);
+    if (!plain && kind !== kindThroughProxy(expected, tag)) return false;
     return this.#path.length < SHORT_PATH
       ? this.#onShortPath(actual, expected, kind)
       : this.#onDeepPath(actual, expected, kind);
   };
 
   #sameClass(actual: Properties, expected: Properties): boolean {
-    if (getPrototypeOf(actual) === getPrototypeOf(expected)) return true;
     const maker = actual.constructor;
     const telling =
       WELL_KNOWN.has(maker) || (maker !== undefined && !hasOwn(actual, 'constructor'));
@@ -150,14 +152,17 @@ class Comparison {
     return this.#sense === 'partial' ? actual >= expected : actual === expected;
   }
 
+  #keysOf(value: object, kind: Kind): Key[] {
+    const loose = this.#sense === 'loose';
+    if (kind !== 'Array' && kind !== 'TypedArray') {
+      return loose ? Object.keys(value) : enumerableKeys(value);
+    }
+    return loose ? namedKeys(value).filter((key) => typeof key === 'string') : namedKeys(value);
+  }
+
   #properties(actual: Properties, expected: Properties, kind: Kind): boolean {
-    const indexed = kind === 'Array' || kind === 'TypedArray';
-    const keysOf = (value: object): Key[] => {
-      const keys = indexed ? namedKeys(value) : enumerableKeys(value);
-      return this.#sense === 'loose' ? keys.filter((key) => typeof key === 'string') : keys;
-    };
-    const keys = keysOf(expected);
-    const actualKeys = this.#sense === 'partial' ? undefined : keysOf(actual);
+    const keys = this.#keysOf(expected, kind);
+    const actualKeys = this.#sense === 'partial' ? undefined : this.#keysOf(actual, kind);
     if (actualKeys !== undefined && actualKeys.length !== keys.length) return false;
     for (let i = 0; i < keys.length; i++) {
       const key = keys[i];
@@ -169,11 +174,15 @@ class Comparison {
 
   /** What the object holds besides its enumerable properties. */
   #contents(actual: object, expected: object, kind: Kind): boolean {
+    if (kind === 'Object') return this.#privateState(actual as Properties, expected as Properties);
+    if (kind === 'Array') return this.#arrays(actual as unknown[], expected as unknown[]);
+    return this.#rarerContents(actual, expected, kind);
+  }
+
+  #rarerContents(actual: object, expected: object, kind: Kind): boolean {
     const both = (read: (value: never) => unknown): boolean =>
       is(read(actual as never), read(expected as never));
     switch (kind) {
-      case 'Array':
-        return this.#arrays(actual as unknown[], expected as unknown[]);
       case 'TypedArray':
         return (
           both(typedArrayName) && this.#typedArrays(actual as Uint8Array, expected as Uint8Array)

@@ -4,6 +4,7 @@ import { colors, paint } from 'gyre:internal/util/colors';
 import {
   customInspect,
   defaultOptions,
+  defaultSettings,
   type InspectOptions,
   type Settings,
 } from 'gyre:internal/util/inspect/options';
@@ -44,7 +45,7 @@ export function inspect(
   options?: InspectOptions | boolean,
   ...older: [depth?: number | null, colors?: boolean]
 ): string {
-  const settings: Settings = { stylize: stylizeNoColor, ...defaultOptions };
+  const settings: Settings = defaultSettings(stylizeNoColor);
   if (older[0] !== undefined) settings.depth = older[0];
   if (older[1] !== undefined) settings.colors = older[1];
   if (typeof options === 'boolean') settings.showHidden = options;

@@ -50,10 +50,8 @@ export function styleText(
   const plain =
     check.boolean('options.validateStream', validateStream) &&
     !showsColor(stream ?? host().process.stdout);
-  const attributes = [format]
-    .flat()
-    .filter((name) => name !== 'none')
-    .map(attributeOf);
+  const names = Array.isArray(format) ? format : [format];
+  const attributes = names.filter((name) => name !== 'none').map(attributeOf);
   if (plain) return text;
 
   let before = '';
@@ -64,9 +62,11 @@ export function styleText(
     const end = `\x1b[${off}m`;
     // Styled text within this one must not end this one's style.
     const restore = off === NORMAL_INTENSITY ? end + start : start;
-    inside = inside.replaceAll(end, (_end, at, whole) =>
-      at + end.length < whole.length ? restore : end,
-    );
+    if (inside.includes('\x1b')) {
+      inside = inside.replaceAll(end, (_end, at, whole) =>
+        at + end.length < whole.length ? restore : end,
+      );
+    }
     before += start;
     after = end + after;
   }

@@ -14,6 +14,8 @@ export function stripVTControlCharacters(text: string): string {
   return text.includes(ESC) || text.includes('\x9b') ? text.replace(CONTROL_SEQUENCE, '') : text;
 }
 
+const SPACE = 0x20;
+const DELETE = 0x7f;
 const PRINTABLE_ASCII = /^[ -~]*$/;
 const INVISIBLE = /(?!\xad)[\p{Cc}\p{Cf}\p{Me}\p{Mn}\p{Emoji_Modifier}]/u;
 /** Emoji, and the blocks that Unicode's East Asian Width calls wide or full-width. */
@@ -23,9 +25,17 @@ const WIDE =
 /** The number of columns that the text takes. */
 export function displayWidth(text: string): number {
   if (PRINTABLE_ASCII.test(text)) return text.length;
+  const shown = stripVTControlCharacters(text).normalize('NFC');
   let width = 0;
-  for (const character of stripVTControlCharacters(text).normalize('NFC')) {
+  for (let at = 0; at < shown.length; at++) {
+    const point = shown.codePointAt(at) as number;
+    if (point < DELETE) {
+      if (point >= SPACE) width++;
+      continue;
+    }
+    const character = String.fromCodePoint(point);
     if (!INVISIBLE.test(character)) width += WIDE.test(character) ? 2 : 1;
+    at += character.length - 1;
   }
   return width;
 }

@@ -26,6 +26,7 @@ GYRE_AVX2 void store16(void* to, __m128i value) {
 
 // The compiler's own vector types, which let the arithmetic be written with operators.
 using Bytes = std::uint8_t __attribute__((vector_size(16)));
+using WideBytes = std::uint8_t __attribute__((vector_size(32)));
 using Units = std::int16_t __attribute__((vector_size(32)));
 using Points = std::int32_t __attribute__((vector_size(32)));
 
@@ -83,12 +84,28 @@ GYRE_AVX2 const Byte* after_ascii(const Byte* next, const Byte* end) {
   return next;
 }
 
-GYRE_AVX2 const Byte* after_utf8(const Byte* next, const Byte* end) {
-  while (end - next >= 16) {
-    const __m128i bytes = load16(next);
-    if (character_ends(Bytes(bytes)) == 0) break;
-    next += whole_length(bytes);
-    if (bits(bytes) == 0) next = after_ascii(next, end);
+// Whether each of 32 bytes may follow the three before it.
+GYRE_AVX2 inline bool follow_rightly(const Byte* at) {
+  const auto bytes = WideBytes(load32(at));
+  const auto previous = WideBytes(load32(at - 1));
+  const auto owed = (previous >= 0xc0) | (WideBytes(load32(at - 2)) >= 0xe0) |
+                    (WideBytes(load32(at - 3)) >= 0xf0);
+  const auto never_used = ((bytes & 0xfe) == 0xc0) | (bytes >= 0xf5);
+  // The second byte rules out overlong forms, surrogates and points past U+10FFFF.
+  const auto bad_of_three = bytes >= 0xa0 ? previous == 0xed : previous == 0xe0;
+  const auto bad_of_four = bytes >= 0x90 ? previous == 0xf4 : previous == 0xf0;
+  const auto faults = (owed ^ ((bytes & 0xc0) == 0x80)) | never_used | bad_of_three | bad_of_four;
+  return _mm256_movemask_epi8(__m256i(faults)) == 0;
+}
+
+GYRE_AVX2 const Byte* after_utf8(const Byte* start, const Byte* end) {
+  const Byte* next = start;
+  while (end - next >= 32 && follow_rightly(next)) {
+    next += 32;
+    if (_mm256_movemask_epi8(load32(next - 32)) == 0) next = after_ascii(next, end);
+  }
+  // The last character may go on past what was looked at.
+  while (next != start && (*--next & 0xc0) == 0x80) {
   }
   return next;
 }

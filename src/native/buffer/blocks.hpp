@@ -16,8 +16,10 @@ void skip_ascii(const Byte*& next, const Byte* end);
 std::size_t measure_utf8(const Byte*& next, const Byte* end);
 std::size_t measure_utf8(const std::uint16_t*& next, const std::uint16_t* end);
 
-// These stop at malformed input and at characters beyond U+FFFF.
+// Stops before malformed input. It looks at the three bytes before `next`, which end good text.
 void skip_utf8(const Byte*& next, const Byte* end);
+
+// These stop at malformed input and at characters beyond U+FFFF.
 // `out` has room for one unit per byte.
 void decode_utf8(const Byte*& next, const Byte* end, char16_t*& out);
 // May write past `out`, but never past what the caller is sure to write over.

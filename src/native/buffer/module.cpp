@@ -3,6 +3,7 @@
 #include "engine/module.hpp"
 
 #include <cstring>
+#include <functional>
 
 #include "native/buffer/text.hpp"
 #include "native/buffer/unicode.hpp"
@@ -104,6 +105,28 @@ std::size_t find_first(std::string_view text, std::string_view needle) {
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
+// The same from the end, with Boyer and Moore's search for memmem. After a miss it looks for the
+// byte that differed, and so comes to rest on a rare one.
+std::size_t find_last(std::string_view text, std::string_view needle) {
+  if (text.size() < needle.size()) return std::string_view::npos;
+  const std::size_t all_starts = text.size() - needle.size() + 1;
+  std::size_t starts = all_starts;
+  std::size_t sought = 0;
+  for (std::size_t misses = 0; misses < 64 + (all_starts - starts) / (8 + needle.size());
+       misses++) {
+    const char* shifted = text.data() + sought;
+    const void* found = memrchr(shifted, needle[sought], starts);
+    if (found == nullptr) return std::string_view::npos;
+    starts = static_cast<const char*>(found) - shifted;
+    sought = std::ranges::mismatch(needle, text.substr(starts)).in1 - needle.begin();
+    if (sought == needle.size()) return starts;
+  }
+  text = text.substr(0, starts + needle.size() - 1);
+  const std::boyer_moore_searcher search(needle.rbegin(), needle.rend());
+  const auto [first, last] = search(text.rbegin(), text.rend());
+  return first == last ? std::string_view::npos : text.rend() - last;
+}
+
 std::string_view chars(Source bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
@@ -115,7 +138,7 @@ std::ptrdiff_t find(Source haystack, std::size_t start, std::size_t end, Source 
   for (;;) {
     const std::string_view rest = chars(window(haystack, start, end));
     const std::size_t found =
-        backward ? rest.rfind(chars(needle)) : find_first(rest, chars(needle));
+        backward ? find_last(rest, chars(needle)) : find_first(rest, chars(needle));
     if (found == std::string_view::npos) return -1;
     const std::size_t at = start + found;
     if (at % step == 0) return static_cast<std::ptrdiff_t>(at);

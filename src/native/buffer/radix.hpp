@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <string_view>
 
 #include "native/buffer/unicode.hpp"
@@ -29,11 +30,18 @@ consteval std::array<std::int8_t, 256> values_of(std::string_view one, std::stri
 inline constexpr auto base64_values = values_of(base64, base64url);
 inline constexpr auto hex_values = values_of(hex, upper_hex);
 
+inline constexpr auto hex_pairs = [] {
+  std::array<std::array<char, 2>, 256> pairs{};
+  for (std::size_t byte = 0; byte < pairs.size(); byte++)
+    pairs[byte] = {hex[byte >> 4], hex[byte & 15]};
+  return pairs;
+}();
+
 // Each returns the end of what it wrote.
 inline char* write_hex(Octets bytes, char* out) {
   for (const std::uint8_t byte : bytes) {
-    *out++ = hex[byte >> 4];
-    *out++ = hex[byte & 15];
+    std::memcpy(out, hex_pairs[byte].data(), 2);
+    out += 2;
   }
   return out;
 }

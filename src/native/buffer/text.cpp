@@ -20,18 +20,18 @@ auto with_units(v8::Isolate* isolate, String text, auto visit) {
                             : visit(std::span(view.data16(), view.length()));
 }
 
-template <class Unit>
-std::size_t write_utf16(std::span<const Unit> units, std::span<std::byte> into) {
-  const std::size_t count = std::min(units.size(), into.size() / 2);
-  if constexpr (sizeof(Unit) == 2) {
-    std::memcpy(into.data(), units.data(), 2 * count);
+std::size_t write_utf16(v8::Isolate* isolate, String text, std::span<std::byte> into) {
+  const auto count =
+      static_cast<std::uint32_t>(std::min<std::size_t>(text->Length(), into.size() / 2));
+  const std::size_t size = std::size_t{2} * count;
+  if (reinterpret_cast<std::uintptr_t>(into.data()) % alignof(std::uint16_t) == 0) {
+    text->WriteV2(isolate, 0, count, reinterpret_cast<std::uint16_t*>(into.data()));
   } else {
-    for (std::size_t i = 0; i < count; i++) {
-      const char16_t wide = units[i];
-      std::memcpy(&into[2 * i], &wide, 2);
-    }
+    Scratch<std::uint16_t> aligned(count);
+    text->WriteV2(isolate, 0, count, aligned.data());
+    std::memcpy(into.data(), aligned.data(), size);
   }
-  return 2 * count;
+  return size;
 }
 
 Value decode_latin1(v8::Isolate* isolate, Octets bytes) {
@@ -101,8 +101,7 @@ std::size_t encode(v8::Isolate* isolate, String text, Encoding encoding,
       text->WriteOneByteV2(isolate, 0, size, reinterpret_cast<std::uint8_t*>(into.data()));
       return size;
     }
-    case Encoding::utf16le:
-      return with_units(isolate, text, [&](auto units) { return write_utf16(units, into); });
+    case Encoding::utf16le: return write_utf16(isolate, text, into);
     case Encoding::base64:
     case Encoding::base64url:
       return with_units(isolate, text, [&](auto units) { return radix::read_base64(units, into); });

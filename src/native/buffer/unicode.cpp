@@ -125,8 +125,12 @@ std::size_t ascii_prefix(Octets bytes) {
 bool is_utf8(Octets bytes) {
   const std::uint8_t* end = bytes.data() + bytes.size();
   for (const std::uint8_t* next = bytes.data() + ascii_prefix(bytes); next != end;) {
-    blocks::skip_utf8(next, end);
-    for (const std::uint8_t* stop = after_stride(next, end); next < stop;) {
+    const std::uint8_t* stop = next + 1;
+    if (next - bytes.data() >= 3) {
+      blocks::skip_utf8(next, end);
+      stop = after_stride(next, end);
+    }
+    while (next < stop) {
       if (*next < 0x80) {
         next++;
       } else if (read_sequence(next, end) == malformed) {

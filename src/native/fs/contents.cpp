@@ -10,8 +10,6 @@
 #include <tuple>
 #include <vector>
 
-#include "engine/buffer_memory.hpp"
-
 namespace gyre::files {
 namespace {
 
@@ -80,7 +78,7 @@ bool copy_data(Descriptor from, Descriptor to, int flags) {
 }  // namespace
 
 bool Contents::reserve(std::size_t capacity) {
-  void* moved = data ? std::realloc(data.get(), std::max<std::size_t>(capacity, 1)) : js::buffer_memory::allocate(std::max<std::size_t>(capacity, 1));
+  void* moved = js::buffer_memory::resize(data.get(), std::max<std::size_t>(capacity, 1));
   if (moved == nullptr) return false;
   std::ignore = data.release();
   data.reset(static_cast<std::byte*>(moved));

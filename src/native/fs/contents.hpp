@@ -1,10 +1,10 @@
 // Whole files in one call, so that reading, writing or copying one is a single job for a thread.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 #include <variant>
 
+#include "engine/buffer_memory.hpp"
 #include "native/fs/calls.hpp"
 
 namespace gyre::files {
@@ -13,11 +13,8 @@ namespace gyre::files {
 using Source = std::variant<Path, Descriptor>;
 
 struct Contents {
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
-  };
   // Null for a file past the limit, of which `size` is then all that is known.
-  std::unique_ptr<std::byte, Free> data;
+  std::unique_ptr<std::byte, js::buffer_memory::Release> data;
   std::size_t size = 0;
 
   // Keeps what `data` holds. False, with errno set, if there is no memory.

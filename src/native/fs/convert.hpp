@@ -1,8 +1,8 @@
 // How the types of gyre::files cross into and out of JavaScript.
 #pragma once
 
-#include "engine/buffer_memory.hpp"
 #include "engine/held.hpp"
+#include "native/buffer/text.hpp"
 #include "native/fs/contents.hpp"
 #include "native/fs/directory.hpp"
 
@@ -78,9 +78,7 @@ struct Converter<WholeFile> : Spelled<"string | ArrayBuffer | number"> {
   static Value to(Runtime& runtime, WholeFile&& file) {
     auto& [data, size] = file.contents;
     if (data == nullptr) return to_js(runtime, size);
-    if (file.as_text) {
-      return to_js(runtime, std::string_view(reinterpret_cast<const char*>(data.get()), size));
-    }
+    if (file.as_text) return decode(runtime.isolate(), {data.get(), size}, Encoding::utf8);
     auto release = [](void* memory, std::size_t, void*) { buffer_memory::release(memory); };
     return v8::ArrayBuffer::New(runtime.isolate(), v8::ArrayBuffer::NewBackingStore(
                                                        data.release(), size, release, nullptr));

@@ -1,4 +1,5 @@
-// Most URLs that a program parses are already as the parser would write them, and one look shows it.
+// Most URLs that a program parses are already as the parser would write them, and one look shows
+// it.
 #pragma once
 
 #include <optional>

@@ -5,6 +5,8 @@
 
 #include "engine/module.hpp"
 
+#include "native/buffer/unicode.hpp"
+
 namespace gyre {
 namespace {
 
@@ -73,7 +75,8 @@ js::BigInt<std::uint64_t> external_address(js::Value value) {
 }
 
 bool same_bytes(std::span<const std::byte> left, std::span<const std::byte> right) {
-  return std::ranges::equal(left, right);
+  // std::ranges::equal() would compare std::bytes one at a time.
+  return std::ranges::equal(octets(left), octets(right));
 }
 
 struct Frame {

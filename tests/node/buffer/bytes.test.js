@@ -104,3 +104,29 @@ test('slices share memory, and derived arrays are Buffers', () => {
   assert.strictEqual(inspect(bytes.map((byte) => byte + 1)), '<Buffer 62 22 64>');
   assert.deepStrictEqual(Buffer.from(JSON.parse(JSON.stringify(bytes))), bytes);
 });
+
+test('lastIndexOf agrees with that of strings where near misses abound', () => {
+  for (let round = 0; round < 300; round++) {
+    const letters = (length) => random.array(length, () => random.pick('aab')).join('');
+    const text = letters(random.integer(0, 3000));
+    const needle = letters(random.integer(1, 18));
+    const from = random.integer(0, text.length);
+    assert.strictEqual(Buffer.from(text).lastIndexOf(needle, from), text.lastIndexOf(needle, from));
+  }
+});
+
+test('memory that dead buffers gave up comes back zeroed, and to one buffer at a time', async () => {
+  const sizes = random.array(200, () => Math.floor(2 ** (6 + 11 * random.fraction())));
+  for (let round = 1; round <= 30; round++) {
+    const buffers = sizes.map((size) => Buffer.from(new ArrayBuffer(size + round)));
+    const zeros = Buffer.alloc(2 ** 18);
+    assert.ok(buffers.every((buffer) => buffer.equals(zeros.subarray(0, buffer.length))));
+    for (const [index, buffer] of buffers.entries()) buffer.fill(index + 1);
+    assert.ok(
+      buffers.every((buffer, index) => buffer[0] === index + 1 && buffer.at(-1) === index + 1),
+    );
+    // Detaching frees at once, where the collector would take its time.
+    for (const buffer of buffers) buffer.buffer.transfer(0);
+    await new Promise(setImmediate);
+  }
+});

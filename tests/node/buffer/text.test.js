@@ -80,9 +80,19 @@ test('write never cuts a character, nor touches what follows', () => {
 });
 
 test('damage is found wherever it lies in a long text', () => {
-  const text = 'aé€'.repeat(12);
+  const text = `${'aé€'.repeat(12)}${'a'.repeat(80)}é`;
   const clean = Buffer.from(text);
-  for (const hex of ['80', 'c1bf', 'e09fbf', 'eda080', 'e282', 'f5808080']) {
+  for (const hex of [
+    '80',
+    'c1bf',
+    'e09fbf',
+    'eda080',
+    'e282',
+    'f08fbfbf',
+    'f09f98',
+    'f4908080',
+    'f5808080',
+  ]) {
     const damage = Buffer.from(hex, 'hex');
     for (let at = 0; at <= text.length; at++) {
       const cut = Buffer.byteLength(text.slice(0, at));
@@ -90,6 +100,13 @@ test('damage is found wherever it lies in a long text', () => {
       assert.strictEqual(bytes.toString(), text.slice(0, at) + damage.toString() + text.slice(at));
       assert.strictEqual(isUtf8(bytes), false);
     }
+  }
+});
+
+test('a lone surrogate measures as the replacement character that it becomes', () => {
+  for (let round = 0; round < 300; round++) {
+    const text = anyText(random.integer(0, 70), ['a', 'é', '€', '\ud83d', '\ude00']);
+    assert.strictEqual(Buffer.byteLength(text), utf8Of(text.toWellFormed()).length);
   }
 });
 
@@ -123,6 +140,12 @@ test('a StringDecoder can be inherited from without new', () => {
 
 test('atob, btoa and transcode refuse or mark what does not fit', () => {
   assert.strictEqual(atob(` ${btoa('\xff\0a')}\n`), '\xff\0a');
+  for (const length of [...LENGTHS, 6143, 6144, 8191, 8192]) {
+    const bytes = random.bytes(length);
+    assert.strictEqual(btoa(bytes.toString('latin1')), bytes.toString('base64'));
+    assert.strictEqual(atob(bytes.toString('base64')), bytes.toString('latin1'));
+    assert.throws(() => atob(`${bytes.toString('base64')}!`), { name: 'InvalidCharacterError' });
+  }
   assert.throws(() => btoa('€'), { name: 'InvalidCharacterError' });
   assert.throws(() => atob('YQ='), { name: 'InvalidCharacterError' });
   assert.strictEqual(transcode(Buffer.from('é😀'), 'utf8', 'latin1').toString('latin1'), 'é?');

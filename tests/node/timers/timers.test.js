@@ -33,6 +33,16 @@ test('refresh() revives a timer that has fired, and not one that was cleared', a
   assert.equal(calls, 2);
 });
 
+test('a duration whose timers were all cleared serves new ones', async () => {
+  const fired = [];
+  for (const delay of [20, 30, 20]) clearTimeout(setTimeout(() => fired.push('cleared'), delay));
+  await timers.setTimeout(25);
+  clearTimeout(setTimeout(() => fired.push('cleared'), 20));
+  for (const delay of [1, 20, 60]) setTimeout(() => fired.push(delay), delay);
+  await timers.setTimeout(60);
+  assert.deepEqual(fired, [1, 20, 60]);
+});
+
 test('callbacks get their arguments, and their handle as `this`', async () => {
   for (const schedule of [
     (call) => setTimeout(call, 1, 'a', 'b'),

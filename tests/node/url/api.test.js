@@ -91,6 +91,13 @@ test('querystring reads what it writes, up to maxKeys', () => {
   assert.strictEqual(querystring.parse('a&'.repeat(5000)).a.length, 1000);
 });
 
+test('querystring escapes each character as encodeURIComponent does', () => {
+  for (let code = 0; code < 0x100; code++) {
+    const text = `a${String.fromCharCode(code)} b`;
+    assert.strictEqual(querystring.escape(text), encodeURIComponent(text));
+  }
+});
+
 test('punycode agrees with IDNA, and decodes what it encodes', () => {
   const punycode = require('node:punycode');
   const random = makeRandom();

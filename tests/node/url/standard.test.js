@@ -59,6 +59,20 @@ test('URLs parse as the reference parses them, with and without a base', () => {
   assert.ok(valid > ROUNDS / 5 && valid < ROUNDS, `${valid} were valid`);
 });
 
+test('a URL that is all but in its final form parses as the reference parses it', () => {
+  const hosts = [...HOSTS, 'a.b', 'a-b.c9', 'a.b.', '.a', '9a'];
+  const pieces = ['/', '/a', 'b.c', '?', 'q=1', '#'];
+  for (let round = 0; round < ROUNDS; round++) {
+    const tail = random.array(random.integer(0, 4), () => random.pick(pieces));
+    tail.splice(random.integer(0, tail.length), 0, junk(1));
+    const host = random.chance(0.5) ? 'example.com' : random.pick(hosts);
+    const port = random.pick([...PORTS, ':443', ':0']);
+    const input = `${random.pick(['http', 'https'])}://${host}${port}/${tail.join('')}`;
+    const [actual, expected] = [URL.parse(input), reference.URL.parse(input)].map(partsOf);
+    assert.deepStrictEqual([input, actual], [input, expected]);
+  }
+});
+
 test('setters change a URL as the reference changes it', () => {
   const values = { protocol: SCHEMES, host: HOSTS, hostname: HOSTS, port: ['', '80', '443', '9'] };
   for (let round = 0; round < ROUNDS; round++) {

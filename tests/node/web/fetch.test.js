@@ -111,3 +111,16 @@ test('WebAssembly is made from a response of the right type', async (t) => {
     code: 'ERR_WEBASSEMBLY_RESPONSE',
   });
 });
+
+test('each class of fetch and of streams goes by its own name', () => {
+  const names = Object.getOwnPropertyNames(globalThis).filter((name) =>
+    /Stream|Strategy$|^(Headers|Request|Response|FormData|WebSocket|(Close|Message)Event)$/.test(
+      name,
+    ),
+  );
+  assert.ok(names.length > 20);
+  assert.deepEqual(
+    names.map((name) => globalThis[name].name),
+    names,
+  );
+});

@@ -37,3 +37,22 @@ export const defaultOptions: Omit<Settings, 'stylize'> = Object.seal({
   getters: false,
   numericSeparator: false,
 });
+
+/** Spelled out, since spreading them costs more than showing a small value. */
+export function defaultSettings(stylize: Stylize): Settings {
+  return {
+    stylize,
+    showHidden: defaultOptions.showHidden,
+    depth: defaultOptions.depth,
+    colors: defaultOptions.colors,
+    customInspect: defaultOptions.customInspect,
+    showProxy: defaultOptions.showProxy,
+    maxArrayLength: defaultOptions.maxArrayLength,
+    maxStringLength: defaultOptions.maxStringLength,
+    breakLength: defaultOptions.breakLength,
+    compact: defaultOptions.compact,
+    sorted: defaultOptions.sorted,
+    getters: defaultOptions.getters,
+    numericSeparator: defaultOptions.numericSeparator,
+  };
+}
