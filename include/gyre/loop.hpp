@@ -127,6 +127,8 @@ class Loop {
   // now() for an observer, which must not disturb a simulated loop: that counts its readings.
   [[nodiscard]] Instant glance() const;
   [[nodiscard]] const char* backend_name() const;
+  // True if its time is not real. What happens at no fixed point would then spoil a replay.
+  [[nodiscard]] bool simulated() const;
   [[nodiscard]] Phase phase() const;
   // How many iterations have begun. A loop that is awake while this stands still is stalled.
   [[nodiscard]] std::uint64_t iteration() const;

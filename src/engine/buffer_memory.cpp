@@ -50,17 +50,6 @@ constinit std::atomic<std::size_t> spare = 0;
 // Smaller blocks come from the thread's own cache in malloc, and larger ones are few.
 bool is_shelved(std::size_t size) { return size > smallest && size <= largest; }
 
-class Allocator final : public v8::ArrayBuffer::Allocator {
- public:
-  void* Allocate(std::size_t size) override {
-    if (!is_shelved(size)) return std::calloc(size, 1);
-    void* block = allocate(size);
-    return block == nullptr ? nullptr : std::memset(block, 0, size);
-  }
-  void* AllocateUninitialized(std::size_t size) override { return allocate(size); }
-  void Free(void* block, std::size_t /*size*/) override { release(block); }
-};
-
 }  // namespace
 
 void* allocate(std::size_t size) {
@@ -74,6 +63,12 @@ void* allocate(std::size_t size) {
     return taken;
   }
   return std::malloc(size_at(index));
+}
+
+void* allocate_zeroed(std::size_t size) {
+  if (!is_shelved(size)) return std::calloc(size, 1);
+  void* block = allocate(size);
+  return block == nullptr ? nullptr : std::memset(block, 0, size);
 }
 
 void* resize(void* block, std::size_t size) {
@@ -102,10 +97,6 @@ void drop_spares() {
       spare.fetch_sub(size_at(index), std::memory_order_relaxed);
     }
   }
-}
-
-std::shared_ptr<v8::ArrayBuffer::Allocator> make_allocator() {
-  return std::make_shared<Allocator>();
 }
 
 }  // namespace gyre::js::buffer_memory

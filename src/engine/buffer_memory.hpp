@@ -5,15 +5,13 @@
 // locks put the allocating threads to sleep meanwhile. So dead blocks are kept here as spares.
 #pragma once
 
-#include <v8-array-buffer.h>
-
 #include <cstddef>
-#include <memory>
 
 namespace gyre::js::buffer_memory {
 
-// Uninitialised, or null if there is no memory.
+// These three give null if there is no memory.
 void* allocate(std::size_t size);
+void* allocate_zeroed(std::size_t size);
 // As realloc(), for a size above zero.
 void* resize(void* block, std::size_t size);
 // Null does nothing.
@@ -25,7 +23,5 @@ struct Release {
 
 // Gives them all to malloc.
 void drop_spares();
-
-std::shared_ptr<v8::ArrayBuffer::Allocator> make_allocator();
 
 }  // namespace gyre::js::buffer_memory

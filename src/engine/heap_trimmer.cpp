@@ -22,7 +22,7 @@ HeapTrimmer::HeapTrimmer(Runtime& runtime)
     : runtime_(runtime), timer_(runtime.loop(), bind<&HeapTrimmer::on_timer>(this)) {
   timer_.unref();
   // Collections come at no fixed point, so a timer that follows them would spoil a replay.
-  if (std::string_view(runtime.loop().backend_name()) == "simulated") return;
+  if (runtime.loop().simulated()) return;
   runtime.isolate()->AddGCEpilogueCallback(after_collection, this);
   watching_collections_ = true;
 }

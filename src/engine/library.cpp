@@ -22,9 +22,16 @@ std::string script_name(std::string_view name) {
   return "node:internal/deps/" + std::string(name);
 }
 
+class BufferAllocator final : public v8::ArrayBuffer::Allocator {
+ public:
+  void* Allocate(std::size_t size) override { return buffer_memory::allocate_zeroed(size); }
+  void* AllocateUninitialized(std::size_t size) override { return buffer_memory::allocate(size); }
+  void Free(void* block, std::size_t /*size*/) override { buffer_memory::release(block); }
+};
+
 }  // namespace
 
-Library::Library(std::string_view archive) : allocator_(buffer_memory::make_allocator()) {
+Library::Library(std::string_view archive) : allocator_(std::make_shared<BufferAllocator>()) {
   const std::vector<ArchiveEntry> entries = read_archive(archive);
   for (const ArchiveEntry& entry : entries) {
     if (!entry.name.starts_with('#')) sources_.emplace_back(entry);

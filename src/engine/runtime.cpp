@@ -76,7 +76,7 @@ v8::MaybeLocal<v8::Value> format_stack(v8::Local<v8::Context> realm, Value error
 
 // The threads of a process share one, so that their readings of performance.now() compare.
 Instant origin_for(Loop& loop) {
-  if (loop.backend_name() == std::string_view("simulated")) return loop.now();
+  if (loop.simulated()) return loop.now();
   static const Instant first = loop.now();
   return first;
 }

@@ -87,6 +87,8 @@ WallTime Loop::wall_clock() const { return core_->backend().wall_clock(); }
 
 const char* Loop::backend_name() const { return core_->backend().name(); }
 
+bool Loop::simulated() const { return core_->backend().owns_time(); }
+
 Phase Loop::phase() const { return core_->phase(); }
 
 std::uint64_t Loop::iteration() const { return core_->iteration(); }

@@ -39,7 +39,9 @@ Text deflated(std::span<const std::byte> text, std::size_t block_size) {
   Text output;
   const auto take_output = [&] {
     for (std::array<std::uint8_t, 1024> room{}; writer.has_output();) {
-      const std::size_t size = writer.take(std::as_writable_bytes(std::span(room)));
+      gyre::compression::Cursor cursor{.room = std::as_writable_bytes(std::span(room))};
+      writer.take(cursor);
+      const std::size_t size = room.size() - cursor.room.size();
       output.insert(output.end(), room.data(), room.data() + size);
     }
   };

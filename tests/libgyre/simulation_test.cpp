@@ -55,6 +55,11 @@ bool trusts_a_timer(Loop& loop, std::uint32_t /*seed*/) {
   return was_ready;
 }
 
+TEST(VirtualTime, ALoopKnowsWhetherItIsSimulated) {
+  EXPECT_TRUE(Simulation::create().value()->loop().simulated());
+  EXPECT_FALSE(Loop().simulated());
+}
+
 TEST(VirtualTime, JumpsToEachDeadlineOnBothClocks) {
   const auto simulation = Simulation::create().value();
   Loop& loop = simulation->loop();

@@ -20,7 +20,7 @@ class BulkDeflater final : public Codec {
 
   Attempt<Progress> advance(Cursor& cursor, int flush) override {
     for (;;) {
-      cursor.room = cursor.room.subspan(writer_.take(cursor.room));
+      writer_.take(cursor);
       if (writer_.has_output()) return Progress::needs_room;
       if (ended_) return Progress::ended;
       if (segmenter_) {
@@ -162,10 +162,8 @@ class Framer final : public Codec {
 
   // False if some is left over.
   bool write_framing(Cursor& cursor) {
-    const std::size_t size = std::min(framing_.size(), cursor.room.size());
-    std::ranges::copy(std::as_bytes(std::span(framing_).first(size)), cursor.room.begin());
-    framing_.erase(framing_.begin(), framing_.begin() + static_cast<std::ptrdiff_t>(size));
-    cursor.room = cursor.room.subspan(size);
+    const auto written = static_cast<std::ptrdiff_t>(cursor.write(framing_));
+    framing_.erase(framing_.begin(), framing_.begin() + written);
     return framing_.empty();
   }
 

@@ -2,6 +2,7 @@
 // thread at a time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <expected>
@@ -84,6 +85,14 @@ struct Cursor {
   void leave(std::size_t unread, std::size_t unwritten) {
     input = input.last(unread);
     room = room.last(unwritten);
+  }
+
+  // Copies as much as fits, and returns how much that was.
+  std::size_t write(std::span<const std::uint8_t> output) {
+    const std::size_t size = std::min(room.size(), output.size());
+    std::ranges::copy(std::as_bytes(output.first(size)), room.begin());
+    room = room.subspan(size);
+    return size;
   }
 };
 

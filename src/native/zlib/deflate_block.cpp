@@ -286,11 +286,8 @@ std::span<const std::uint8_t> BlockWriter::take_all() {
   return std::span(output_).first(size_).subspan(std::exchange(taken_, size_));
 }
 
-std::size_t BlockWriter::take(std::span<std::byte> room) {
-  const std::size_t size = std::min(room.size(), size_ - taken_);
-  std::ranges::copy(std::as_bytes(std::span(output_).subspan(taken_, size)), room.begin());
-  taken_ += size;
-  return size;
+void BlockWriter::take(Cursor& cursor) {
+  taken_ += cursor.write(std::span(output_).first(size_).subspan(taken_));
 }
 
 }  // namespace gyre::compression

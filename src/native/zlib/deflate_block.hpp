@@ -6,9 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "native/zlib/codec.hpp"
+
 // Compiles a function, with all that it calls, once more for processors that can shift and count
-// bits in one instruction. The loader picks between the two.
-#if defined(__x86_64__) && !defined(__clang__)
+// bits in one instruction. The loader picks between the two, before TSan is ready for it.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define GYRE_BIT_HEAVY [[gnu::flatten, gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define GYRE_BIT_HEAVY
@@ -39,8 +41,8 @@ class BlockWriter {
   // An empty stored block, after which a reader can decode everything so far.
   void write_sync_marker();
 
-  // Moves whole bytes of output into `room`, and returns how many.
-  std::size_t take(std::span<std::byte> room);
+  // Moves whole bytes of output into the cursor's room.
+  void take(Cursor& cursor);
   // Valid until the next write.
   std::span<const std::uint8_t> take_all();
   [[nodiscard]] bool has_output() const { return taken_ < size_; }

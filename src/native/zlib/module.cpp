@@ -135,7 +135,7 @@ class Coder final : public js::Native {
 
   // Node's one queue has no threads to spare, and a replay must not depend on any.
   [[nodiscard]] Lane* helpers() const {
-    const bool simulated = runtime().loop().backend_name() == std::string_view("simulated");
+    const bool simulated = runtime().loop().simulated();
     if (simulated || runtime().pool().mode() != PoolMode::lanes) return nullptr;
     return &runtime().pool().lane(StandardLane::compress);
   }

@@ -68,11 +68,7 @@ class Segmenter::Segment {
 
   // False if some output is left over.
   bool write_to(Cursor& cursor) {
-    const std::size_t count = std::min(cursor.room.size(), output_.size() - written_);
-    std::ranges::copy(std::as_bytes(std::span(output_).subspan(written_, count)),
-                      cursor.room.begin());
-    cursor.room = cursor.room.subspan(count);
-    written_ += count;
+    written_ += cursor.write(std::span(output_).subspan(written_));
     return written_ == output_.size();
   }
 
