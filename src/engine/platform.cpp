@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/scavenge_help.hpp"
 #include "gyre/loop.hpp"
 #include "gyre/pool.hpp"
 
@@ -94,7 +95,9 @@ double Platform::CurrentClockTimeMillis() {
 
 std::unique_ptr<v8::JobHandle> Platform::CreateJobImpl(v8::TaskPriority priority,
                                                        std::unique_ptr<v8::JobTask> job, Place) {
-  return v8::platform::NewDefaultJobHandle(this, priority, std::move(job), threads_);
+  // The thread that such a job blocks takes part in it, and can do all of it.
+  const bool alone = priority == v8::TaskPriority::kUserBlocking && ScavengeHelp::is_withheld();
+  return v8::platform::NewDefaultJobHandle(this, priority, std::move(job), alone ? 0 : threads_);
 }
 
 void Platform::PostTaskOnWorkerThreadImpl(v8::TaskPriority /*priority*/,

@@ -10,6 +10,7 @@
 #include "engine/library.hpp"
 #include "engine/platform.hpp"
 #include "engine/pool_call.hpp"
+#include "engine/scavenge_help.hpp"
 #include "engine/site.hpp"
 #include "engine/task_runner.hpp"
 #include "gyre/tty.hpp"
@@ -189,6 +190,7 @@ void Runtime::run() {
 
 void Runtime::run_program() {
   state<HeapTrimmer>();
+  state<ScavengeHelp>();
   engine_.on_start(*this);
   enter(Hook::start);
   do {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -18,6 +19,17 @@ struct Parcel;
 // A serialised value. A small one that refers to nothing outside itself costs no allocation.
 struct Message {
   static constexpr std::size_t capacity = 239;
+
+  Message() = default;
+  Message(const Message&) = default;
+  // A move leaves out the unused bytes, whose cache lines would otherwise travel between cores.
+  Message(Message&& other) noexcept { *this = std::move(other); }
+  Message& operator=(Message&& other) noexcept {
+    parcel = std::move(other.parcel);
+    size = other.size;
+    std::memmove(bytes.data(), other.bytes.data(), size);
+    return *this;
+  }
 
   [[nodiscard]] std::span<const std::uint8_t> small() const { return {bytes.data(), size}; }
   // An empty message is the last: the other end has gone.
