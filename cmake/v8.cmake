@@ -14,7 +14,9 @@ endforeach()
 find_program(GYRE_NODE node REQUIRED)
 cmake_path(GET GYRE_V8_LIBRARY PARENT_PATH originals)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-set(copies libnode.so.147 libstdc++.so.6 libcares.so.2 libsqlite3.so.0 libzstd.so.1)
+file(GLOB copies RELATIVE "${originals}" "${originals}/libabsl_time_zone.so.*")
+list(APPEND copies libnode.so.147 libstdc++.so.6 libcares.so.2 libsqlite3.so.0 libzstd.so.1
+     libicuuc.so.78 libicui18n.so.78 libuv.so.1 libhdr_histogram.so.6)
 foreach(name IN LISTS copies)
   add_custom_command(
     OUTPUT lib/${name}
