@@ -33,6 +33,7 @@ export const BENCHMARKS: Record<string, [measure: Measure, program?: string]> = 
   'read-files': [printed('ms')],
   'gzip-pipeline': [printed('ms')],
   'worker-messages': [printed('ms')],
+  calls: [printed('ns')],
   startup: [elapsed],
   'load-packages': [elapsed],
   'login-storm': [printed('ms')],

@@ -1,5 +1,5 @@
 // TextEncoder and TextDecoder.
-import { byteLengthOf, decode, encode } from 'gyre:internal/buffer/codec';
+import { decode, toUtf8 } from 'gyre:internal/buffer/codec';
 import { UTF8 } from 'gyre:internal/buffer/encodings';
 import { joinBytes, unfinishedUtf8 } from 'gyre:internal/buffer/string-decoder';
 import * as check from 'gyre:internal/check';
@@ -41,12 +41,8 @@ export class TextEncoder {
   }
 
   encode(input: string = ''): Uint8Array<ArrayBuffer> {
-    const id = TextEncoder.#idOf(this);
-    const text = `${input}`;
-    const size = byteLengthOf(text, id);
-    const bytes = new Uint8Array(size);
-    encode(text, id, bytes, 0, size);
-    return bytes;
+    TextEncoder.#idOf(this);
+    return toUtf8(`${input}`);
   }
 
   encodeInto(text: string, target: Uint8Array): { read: number; written: number } {

@@ -58,7 +58,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string_view text(reinterpret_cast<const char*>(data), size);
   const std::string_view input = take_line(text);
   check_shortcut(input);
-  check_shortcut("http://a" + std::string(input));
+  for (const char* start : {"http://a", "https://1.0.3."})
+    check_shortcut(start + std::string(input));
   Url base;
   const bool has_base = base.parse(take_line(text));
   Url url;

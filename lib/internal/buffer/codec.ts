@@ -9,6 +9,8 @@ export const MAX_STRING_LENGTH = 2 ** 29 - 24;
 
 /** Up to this many characters, a loop costs less than a native call. */
 const SHORT = 16;
+/** V8 keeps an array this small in its heap, until a native call makes it move it out. */
+const LARGEST_ON_HEAP = 64;
 /** From this many bytes, V8's base64 and hex repay the view that they need. */
 const LONG = 256;
 
@@ -65,6 +67,17 @@ export function encode(
     return writeLongDigits(text, id, plainView(target, start, end));
   }
   return native.encode(text, id, target, start, end);
+}
+
+/** In memory of its own. */
+export function toUtf8(text: string): Uint8Array<ArrayBuffer> {
+  if (text.length <= LARGEST_ON_HEAP) {
+    const ascii = new Uint8Array(text.length);
+    if (writeAscii(text, ascii, 0)) return ascii;
+  }
+  const bytes = new Uint8Array(native.byteLength(text, UTF8));
+  native.encode(text, UTF8, bytes, 0, bytes.length);
+  return bytes;
 }
 
 export function decode(source: ArrayBufferView, id: number, start: number, end: number): string {

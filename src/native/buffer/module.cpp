@@ -112,7 +112,7 @@ std::size_t find_last(std::string_view text, std::string_view needle) {
   const std::size_t all_starts = text.size() - needle.size() + 1;
   std::size_t starts = all_starts;
   std::size_t sought = 0;
-  for (std::size_t misses = 0; misses < 64 + (all_starts - starts) / (8 + needle.size());
+  for (std::size_t misses = 0; misses < 16 + (all_starts - starts) / (64 + needle.size());
        misses++) {
     const char* shifted = text.data() + sought;
     const void* found = memrchr(shifted, needle[sought], starts);

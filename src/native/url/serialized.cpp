@@ -18,20 +18,39 @@ std::string_view take_before(std::string_view& text, const ByteSet& ends) {
   return taken;
 }
 
-// A last label that starts with a digit may make the host an IPv4 address.
-bool is_plain_domain(std::string_view host) {
+bool take(std::string_view& text, char wanted) {
+  if (!text.starts_with(wanted)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+// Decimal, with no leading zero.
+template <class Number>
+std::optional<Number> take_number(std::string_view& text) {
+  Number number = 0;
+  const char* start = std::to_address(text.begin());
+  const auto [stop, error] = std::from_chars(start, std::to_address(text.end()), number);
+  text.remove_prefix(stop - start);
+  if (error != std::errc() || (*start == '0' && stop - start > 1)) return {};
+  return number;
+}
+
+bool is_plain_ipv4(std::string_view host) {
+  for (int part = 0; part < 3; part++) {
+    if (!take_number<std::uint8_t>(host) || !take(host, '.')) return false;
+  }
+  return take_number<std::uint8_t>(host) && host.empty();
+}
+
+// Only a last label that starts with a letter rules out an address in some other spelling.
+bool is_plain_host(std::string_view host) {
   const std::string_view last = host.substr(host.rfind('.') + 1);
-  return !last.empty() && last[0] >= 'a';
+  return !last.empty() && (last[0] >= 'a' || is_plain_ipv4(host));
 }
 
 bool take_plain_port(std::string_view& text, std::uint16_t default_port) {
-  if (!text.starts_with(':')) return true;
-  text.remove_prefix(1);
-  std::uint16_t port = 0;
-  const char* start = std::to_address(text.begin());
-  const auto [stop, error] = std::from_chars(start, std::to_address(text.end()), port);
-  text.remove_prefix(stop - start);
-  return error == std::errc() && *start != '0' && port != default_port;
+  return !take(text, ':') ||
+         take_number<std::uint16_t>(text).value_or(default_port) != default_port;
 }
 
 }  // namespace
@@ -43,7 +62,7 @@ std::optional<Offsets> offsets_if_serialized(std::string_view text) {
   auto here = [&] { return static_cast<std::uint32_t>(text.size() - rest.size()); };
 
   Offsets at{.scheme_end = here() - 2, .username_end = here(), .host_start = here()};
-  if (!is_plain_domain(take_before(rest, ends_plain_host))) return {};
+  if (!is_plain_host(take_before(rest, ends_plain_host))) return {};
   at.host_end = here();
   if (!take_plain_port(rest, secure ? 443 : 80)) return {};
   at.path_start = here();

@@ -60,7 +60,17 @@ test('URLs parse as the reference parses them, with and without a base', () => {
 });
 
 test('a URL that is all but in its final form parses as the reference parses it', () => {
-  const hosts = [...HOSTS, 'a.b', 'a-b.c9', 'a.b.', '.a', '9a'];
+  const hosts = [
+    ...HOSTS,
+    'a.b',
+    'a-b.c9',
+    'a.b.',
+    '.a',
+    '9a',
+    '10.0.0.255',
+    '1.2.3.256',
+    '1.02.3.4',
+  ];
   const pieces = ['/', '/a', 'b.c', '?', 'q=1', '#'];
   for (let round = 0; round < ROUNDS; round++) {
     const tail = random.array(random.integer(0, 4), () => random.pick(pieces));
