@@ -28,25 +28,24 @@ const NOTHING = new Uint8Array(0);
 const unitsRead = new Uint32Array(1);
 
 export class TextEncoder {
-  readonly #id = UTF8;
+  readonly #encoding = 'utf-8';
 
-  static #idOf(encoder: TextEncoder): number {
-    if (isObject(encoder) && #id in encoder) return encoder.#id;
+  static #encodingOf(encoder: TextEncoder): string {
+    if (isObject(encoder) && #encoding in encoder) return encoder.#encoding;
     throw errors.ERR_INVALID_THIS('TextEncoder');
   }
 
   get encoding(): string {
-    TextEncoder.#idOf(this);
-    return 'utf-8';
+    return TextEncoder.#encodingOf(this);
   }
 
   encode(input: string = ''): Uint8Array<ArrayBuffer> {
-    TextEncoder.#idOf(this);
+    TextEncoder.#encodingOf(this);
     return toUtf8(`${input}`);
   }
 
   encodeInto(text: string, target: Uint8Array): { read: number; written: number } {
-    TextEncoder.#idOf(this);
+    TextEncoder.#encodingOf(this);
     check.string('src', text);
     if (!isUint8Array(target)) throw errors.ERR_INVALID_ARG_TYPE('dest', 'Uint8Array', target);
     const written = native.encodeInto(text, target, unitsRead);

@@ -21,7 +21,6 @@ constexpr unsigned steps = 1U << step_bits;
 constexpr std::size_t least_step = 16;
 constexpr std::size_t smallest = steps * least_step;
 constexpr std::size_t largest = std::size_t{64} << 10U;
-constexpr std::size_t most_spare = std::size_t{16} << 20U;
 
 constexpr std::size_t size_at(unsigned index) {
   return (steps + index % steps) * least_step << (index / steps);
@@ -50,25 +49,30 @@ constinit std::atomic<std::size_t> spare = 0;
 // Smaller blocks come from the thread's own cache in malloc, and larger ones are few.
 bool is_shelved(std::size_t size) { return size > smallest && size <= largest; }
 
+void* take_spare(unsigned index) {
+  Shelf& shelf = shelves[index];
+  const auto lock = acquire_briefly(shelf.mutex);
+  if (shelf.top == nullptr) return nullptr;
+  spare.fetch_sub(size_at(index), std::memory_order_relaxed);
+  Spare* taken = std::exchange(shelf.top, shelf.top->next);
+  __builtin_prefetch(shelf.top, 1);
+  return taken;
+}
+
 }  // namespace
 
 void* allocate(std::size_t size) {
   if (!is_shelved(size)) return std::malloc(size);
-  const unsigned index = index_above(size);
-  Shelf& shelf = shelves[index];
-  if (const auto lock = acquire_briefly(shelf.mutex); shelf.top != nullptr) {
-    spare.fetch_sub(size_at(index), std::memory_order_relaxed);
-    Spare* taken = std::exchange(shelf.top, shelf.top->next);
-    __builtin_prefetch(shelf.top, 1);
-    return taken;
-  }
-  return std::malloc(size_at(index));
+  void* block = take_spare(index_above(size));
+  return block != nullptr ? block : std::malloc(size_at(index_above(size)));
 }
 
+// calloc() leaves fresh pages untouched, so they take no memory until they are used.
 void* allocate_zeroed(std::size_t size) {
   if (!is_shelved(size)) return std::calloc(size, 1);
-  void* block = allocate(size);
-  return block == nullptr ? nullptr : std::memset(block, 0, size);
+  void* block = take_spare(index_above(size));
+  return block != nullptr ? std::memset(block, 0, size)
+                          : std::calloc(size_at(index_above(size)), 1);
 }
 
 void* resize(void* block, std::size_t size) {
@@ -78,13 +82,15 @@ void* resize(void* block, std::size_t size) {
 void release(void* block) {
   const std::size_t size = malloc_usable_size(block);
   const bool fits = size >= size_at(1) && size < size_at(shelves.size());
-  if (!fits || spare.load(std::memory_order_relaxed) >= most_spare) return std::free(block);
+  if (!fits || spare_size() >= most_spare) return std::free(block);
   const unsigned index = index_below(size);
   Shelf& shelf = shelves[index];
   const auto lock = acquire_briefly(shelf.mutex);
   spare.fetch_add(size_at(index), std::memory_order_relaxed);
   shelf.top = new (block) Spare{shelf.top};
 }
+
+std::size_t spare_size() { return spare.load(std::memory_order_relaxed); }
 
 void drop_spares() {
   for (unsigned index = 0; index < shelves.size(); index++) {

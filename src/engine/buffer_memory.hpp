@@ -21,7 +21,10 @@ struct Release {
   void operator()(void* block) const { release(block); }
 };
 
-// Gives them all to malloc.
+// Once this much is kept, a released block goes back to malloc.
+inline constexpr std::size_t most_spare = std::size_t{16} << 20U;
+
+std::size_t spare_size();
 void drop_spares();
 
 }  // namespace gyre::js::buffer_memory

@@ -2,7 +2,8 @@
 //
 // A burst, such as thousands of clients arriving, makes V8 grow its young generation by tens of
 // megabytes, and only a later collection shrinks it. A loop that has gone quiet causes none.
-// Spare buffers are dropped a moment after a collection, so none outlasts the work that it suited.
+// Each look at the heap also drops the spare buffers, so that none outlasts the work that it
+// suited.
 #pragma once
 
 #include "engine/runtime.hpp"

@@ -28,13 +28,25 @@ TEST(BufferMemory, ASpareIsLargeEnoughForWhoeverGetsIt) {
   drop_spares();
 }
 
-TEST(BufferMemory, ABlockThatWasReleasedIsUsedAgain) {
-  void* first = allocate(4096);
+TEST(BufferMemory, ABlockThatWasReleasedIsUsedAgainAndZeroedOnRequest) {
+  void* first = std::memset(allocate(4096), 0xff, 4096);
   release(first);
-  void* second = allocate(4000);
-  EXPECT_EQ(first, second);
-  release(second);
+  EXPECT_EQ(spare_size(), 4096);
+  const std::span second(static_cast<char*>(allocate_zeroed(4000)), 4000);
+  EXPECT_EQ(spare_size(), 0);
+  EXPECT_EQ(std::ranges::count(second, 0), std::ssize(second));
+  release(second.data());
   drop_spares();
+}
+
+TEST(BufferMemory, SparesHaveALimitAndCanBeDropped) {
+  constexpr std::size_t size = 65536;
+  std::vector<void*> blocks(2 * most_spare / size);
+  for (void*& block : blocks) block = allocate(size);
+  for (void* block : blocks) release(block);
+  EXPECT_EQ(spare_size(), most_spare);
+  drop_spares();
+  EXPECT_EQ(spare_size(), 0);
 }
 
 TEST(BufferMemory, ThreadsThatReleaseEachOthersBlocksNeverShareOne) {

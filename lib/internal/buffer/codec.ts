@@ -81,10 +81,11 @@ export function toUtf8(text: string): Uint8Array<ArrayBuffer> {
 }
 
 export function decode(source: ArrayBufferView, id: number, start: number, end: number): string {
-  if (id < BASE64 || id === HEX || end - start < LONG || end - start > MAX_STRING_LENGTH / 2) {
+  if (id < BASE64 || end - start < LONG || end - start > MAX_STRING_LENGTH / 2) {
     return native.decode(source, id, start, end);
   }
   const bytes = plainView(source, start, end);
+  if (id === HEX) return bytes.toHex();
   return bytes.toBase64(id === BASE64URL ? BASE64URL_OUT : undefined);
 }
 

@@ -1,4 +1,4 @@
-// Percent-encoding for the fields of a query. They are short, so a loop costs far less than
+// Percent-encoding for the fields of a query. Most are short, so a loop costs far less than
 // encodeURIComponent(), a regular expression or a native call.
 import * as native from 'gyre:native/url';
 
@@ -13,8 +13,12 @@ export function escapesSparing(spared: RegExp): string[] {
   );
 }
 
-/** Undefined unless it is all ASCII. */
+/** Each escape adds nodes to a rope, which for a long text would dwarf the text. */
+const LONGEST_ESCAPED = 256;
+
+/** Undefined unless it is short, and all ASCII. */
 export function escapeAscii(text: string, escapes: Escapes): string | undefined {
+  if (text.length > LONGEST_ESCAPED) return undefined;
   let escaped = '';
   let copied = 0;
   for (let at = 0; at < text.length; at++) {

@@ -12,7 +12,7 @@ using Byte = std::uint8_t;
 
 void skip_ascii(const Byte*& next, const Byte* end);
 
-// The size in UTF-8 of what was taken, as measure_units() counts it.
+// The size in UTF-8 of what was taken, where a pair's first half counts one and its second three.
 std::size_t measure_utf8(const Byte*& next, const Byte* end);
 std::size_t measure_utf8(const std::uint16_t*& next, const std::uint16_t* end);
 

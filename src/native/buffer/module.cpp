@@ -3,7 +3,7 @@
 #include "engine/module.hpp"
 
 #include <cstring>
-#include <functional>
+#include <numeric>
 
 #include "native/buffer/text.hpp"
 #include "native/buffer/unicode.hpp"
@@ -105,8 +105,26 @@ std::size_t find_first(std::string_view text, std::string_view needle) {
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
-// The same from the end, with Boyer and Moore's search for memmem. After a miss it looks for the
-// byte that differed, and so comes to rest on a rare one.
+// libc has no memmem that goes backwards. This searches ever larger stretches at the end, and then
+// halves the one that has a match. `starts` is how many places the needle may start at.
+std::size_t close_in_on_last(std::string_view text, std::string_view needle, std::size_t starts) {
+  std::size_t last = std::string_view::npos;
+  for (std::size_t stretch = 256 + needle.size(); starts > 0 && starts != last + 1; stretch *= 2) {
+    const bool any = last != std::string_view::npos;
+    const std::size_t from =
+        any ? std::midpoint(last + 1, starts) : starts - std::min(stretch, starts);
+    const std::size_t found =
+        find_first(text.substr(from, starts - from + needle.size() - 1), needle);
+    if (found == std::string_view::npos) {
+      starts = from;
+    } else {
+      last = from + found;
+    }
+  }
+  return last;
+}
+
+// After a miss it looks for the byte that differed, and so comes to rest on a rare one, if any is.
 std::size_t find_last(std::string_view text, std::string_view needle) {
   if (text.size() < needle.size()) return std::string_view::npos;
   const std::size_t all_starts = text.size() - needle.size() + 1;
@@ -121,10 +139,7 @@ std::size_t find_last(std::string_view text, std::string_view needle) {
     sought = std::ranges::mismatch(needle, text.substr(starts)).in1 - needle.begin();
     if (sought == needle.size()) return starts;
   }
-  text = text.substr(0, starts + needle.size() - 1);
-  const std::boyer_moore_searcher search(needle.rbegin(), needle.rend());
-  const auto [first, last] = search(text.rbegin(), text.rend());
-  return first == last ? std::string_view::npos : text.rend() - last;
+  return close_in_on_last(text, needle, starts);
 }
 
 std::string_view chars(Source bytes) {

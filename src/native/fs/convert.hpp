@@ -78,7 +78,12 @@ struct Converter<WholeFile> : Spelled<"string | ArrayBuffer | number"> {
   static Value to(Runtime& runtime, WholeFile&& file) {
     auto& [data, size] = file.contents;
     if (data == nullptr) return to_js(runtime, size);
-    if (file.as_text) return decode(runtime.isolate(), {data.get(), size}, Encoding::utf8);
+    if (file.as_text) {
+      // V8's decoder is the slower, but needs no room beside the string.
+      constexpr std::size_t large = std::size_t{4} << 20U;
+      if (size < large) return decode(runtime.isolate(), {data.get(), size}, Encoding::utf8);
+      return to_js(runtime, std::string_view(reinterpret_cast<const char*>(data.get()), size));
+    }
     auto release = [](void* memory, std::size_t, void*) { buffer_memory::release(memory); };
     return v8::ArrayBuffer::New(runtime.isolate(), v8::ArrayBuffer::NewBackingStore(
                                                        data.release(), size, release, nullptr));

@@ -95,6 +95,7 @@ test('querystring escapes each character as encodeURIComponent does', () => {
   for (let code = 0; code < 0x100; code++) {
     const text = `a${String.fromCharCode(code)} b`;
     assert.strictEqual(querystring.escape(text), encodeURIComponent(text));
+    assert.strictEqual(querystring.escape(text.repeat(100)), encodeURIComponent(text).repeat(100));
   }
 });
 
