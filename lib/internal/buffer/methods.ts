@@ -18,7 +18,18 @@ const bufferErrors = defineErrors({
 
 const fillElements = Uint8Array.prototype.fill;
 
+/** V8 makes a much longer `new Array(length)` a hash table, and aborts when that is full. */
+const LONGEST_PRESIZED = 2 ** 24;
+
 export type Needle = string | number | Uint8Array;
+
+function toNumbers(bytes: Uint8Array): number[] {
+  const { length } = bytes;
+  if (!(length <= LONGEST_PRESIZED)) return Array.from(bytes);
+  const numbers = new Array<number>(length);
+  for (let i = 0; i < length; i++) numbers[i] = bytes[i];
+  return numbers;
+}
 
 function subarray(this: Uint8Array, start = 0, end?: number): Buffer {
   const { length } = this;
@@ -217,8 +228,6 @@ export const byteMethods = {
   },
 
   toJSON(this: Uint8Array): { type: 'Buffer'; data: number[] } {
-    const data = new Array<number>(this.length);
-    for (let i = 0; i < data.length; i++) data[i] = this[i];
-    return { type: 'Buffer', data };
+    return { type: 'Buffer', data: toNumbers(this) };
   },
 };
