@@ -105,7 +105,9 @@ GYRE_AVX2 const Byte* after_utf8(const Byte* start, const Byte* end) {
     if (_mm256_movemask_epi8(load32(next - 32)) == 0) next = after_ascii(next, end);
   }
   // The last character may go on past what was looked at.
-  while (next != start && (*--next & 0xc0) == 0x80) {
+  while (next != start) {
+    --next;
+    if ((*next & 0xc0) != 0x80) break;
   }
   return next;
 }
