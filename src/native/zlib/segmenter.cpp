@@ -140,11 +140,11 @@ void Segmenter::close_segment(bool last, Lane* helpers) {
   }
 }
 
-// Writes those that are ready, and as many more as it must. False if it ran out of room.
+// Writes no more than it must. A burst of output would hold up the input until it had been read,
+// and leave the helpers with nothing to do. False if it ran out of room.
 bool Segmenter::write_closed(Cursor& cursor, std::size_t may_remain) {
-  for (; !closed_.empty(); closed_.pop_front()) {
-    if (closed_.size() > may_remain) finish_oldest();
-    if (!closed_.front()->is_compressed()) break;
+  for (; closed_.size() > may_remain; closed_.pop_front()) {
+    finish_oldest();
     if (!closed_.front()->write_to(cursor)) return false;
   }
   return true;
