@@ -5,7 +5,8 @@
 
 namespace gyre::js {
 
-// A function of the library's that native code calls with these arguments.
+// A function of the library's that native code calls with these arguments. It is held strongly, so
+// one that a Native keeps must not close over that object's owner.
 template <class... Args>
 class Function {
  public:

@@ -14,26 +14,31 @@ export class WorkerHandle {
   #referenced: boolean | undefined = true;
   readonly #errands = new Map<number, PromiseWithResolvers<unknown>>();
   #lastErrand = 0;
+  readonly #exit: Exit;
 
   constructor(name: string, limits: Limits, flags: OwnFlags, exit: Exit) {
-    const onAnswer = (id: number, error: unknown, value: unknown): void => {
-      if (error === null) this.#errands.get(id)?.resolve(value);
-      else this.#errands.get(id)?.reject(error);
-      this.#errands.delete(id);
-    };
-    const onExit: Exit = (status, failure) => {
-      this.running = false;
-      for (const { reject } of this.#errands.values())
-        reject(workerErrors.ERR_WORKER_NOT_RUNNING());
-      try {
-        exit(status, failure);
-      } finally {
-        this.#referenced = undefined;
-        destroyed(this);
-      }
-    };
-    this.native = native.makeWorker(this, { name, limits, flags, onAnswer, onExit });
+    this.#exit = exit;
+    // Native code calls these on their owner. A closure would keep the worker for ever.
+    const events = { onAnswer: this.#onAnswer, onExit: this.#onExit };
+    this.native = native.makeWorker(this, { name, limits, flags, ...events });
     created(this, 'WORKER');
+  }
+
+  #onAnswer(id: number, error: unknown, value: unknown): void {
+    if (error === null) this.#errands.get(id)?.resolve(value);
+    else this.#errands.get(id)?.reject(error);
+    this.#errands.delete(id);
+  }
+
+  #onExit(status: number, failure: Error | undefined): void {
+    this.running = false;
+    for (const { reject } of this.#errands.values()) reject(workerErrors.ERR_WORKER_NOT_RUNNING());
+    try {
+      this.#exit(status, failure);
+    } finally {
+      this.#referenced = undefined;
+      destroyed(this);
+    }
   }
 
   reference(referenced: boolean): void {
