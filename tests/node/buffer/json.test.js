@@ -1,4 +1,3 @@
-// Node runs out of memory on the first of these.
 const assert = require('node:assert');
 const { test } = require('node:test');
 
